@@ -1,0 +1,189 @@
+package muslin.adapter;
+
+import java.util.ArrayDeque;
+import muslin.engine.Counters;
+import muslin.engine.Engine;
+import muslin.fabric.EndPort;
+import muslin.fabric.Port;
+import muslin.fabric.PortCounter;
+import muslin.transport.QueuePair;
+import muslin.transport.TransportCounter;
+import muslin.transport.TransportPort;
+import muslin.wire.Bth;
+import muslin.wire.Grh;
+import muslin.wire.Lrh;
+import muslin.wire.Mad;
+import muslin.wire.Packet;
+import muslin.wire.PacketPool;
+import muslin.wire.PortAddress;
+import org.jspecify.annotations.Nullable;
+
+/** One port of an adapter: shares the wire among its QPs, and hands arrivals to them. */
+public final class AdapterPort extends EndPort implements TransportPort, Port.Client {
+    private static final int SEND_BUFFERS = 64;
+    private static final int QUEUED_MADS = 4096;
+
+    private final Engine engine;
+    private final Adapter adapter;
+    private final Port link;
+    private final Counters<TransportCounter> counters = TransportCounter.newCounters();
+    private final @Nullable SendLane[] lanes = new SendLane[Port.LANES];
+    private final ArrayDeque<QueuePair> afterBatch = new ArrayDeque<>(0);
+    private int readyPackets;
+
+    AdapterPort(Engine engine, PacketPool packets, Adapter adapter, PortAddress address) {
+        super(packets, address);
+        this.engine = engine;
+        this.adapter = adapter;
+        link = new Port(engine, adapter, address.port(), this);
+    }
+
+    public Port link() {
+        return link;
+    }
+
+    @Override
+    public Counters<TransportCounter> counters() {
+        return counters;
+    }
+
+    @Override
+    public void schedule(QueuePair qp) {
+        int vl = link.vlOf(qp.attributes().route.sl());
+        lane(vl).add(qp);
+        link.wake(vl);
+    }
+
+    @Override
+    public boolean hasSendBuffer() {
+        return readyPackets < SEND_BUFFERS;
+    }
+
+    @Override
+    public void sendAtOnce(Packet packet) {
+        int vl = link.vlOf(packet);
+        lane(vl).ready.add(packet);
+        readyPackets++;
+        link.wake(vl);
+    }
+
+    @Override
+    protected void inject(Packet packet, int directedPort) {
+        if (readyPackets < QUEUED_MADS) {
+            sendAtOnce(packet);
+        } else {
+            link.counters().increment(PortCounter.XMIT_DISCARDS);
+            packet.release();
+        }
+    }
+
+    @Override
+    public @Nullable Packet pull(int vl) {
+        SendLane lane = lane(vl);
+        while (lane.ready.size() == 0 && !lane.turns.isEmpty()) {
+            Packet packet = pullFromFirst(lane, vl);
+            if (packet != null) {
+                return packet;
+            }
+        }
+        lane.pulledFrom = null;
+        Packet packet = lane.ready.poll();
+        readyPackets -= packet == null ? 0 : 1;
+        return packet;
+    }
+
+    @SuppressWarnings("ReferenceEquality")
+    private @Nullable Packet pullFromFirst(SendLane lane, int vl) {
+        QueuePair qp = lane.turns.element();
+        if (qp.port() != this) {
+            lane.endTurn();
+            qp.port().schedule(qp);
+            return null;
+        }
+        Packet packet = qp.pull();
+        if (packet == null) {
+            lane.endTurn();
+            return null;
+        }
+        int packetVl = link.vlOf(packet);
+        if (packetVl != vl || --lane.burstLeft == 0) {
+            lane.endTurn();
+            lane(packetVl).add(qp);
+        }
+        if (packetVl != vl) {
+            // Each datagram has its own SL. The QP has followed this one, and so waits behind it.
+            qp.departing(packet, engine.nowPs());
+            sendAtOnce(packet);
+            return null;
+        }
+        lane.pulledFrom = qp;
+        return packet;
+    }
+
+    @Override
+    public boolean hasMore(int vl) {
+        SendLane lane = lane(vl);
+        return lane.ready.size() > 0 || !lane.turns.isEmpty();
+    }
+
+    @Override
+    public void departing(int vl, Packet packet, long untilPs) {
+        QueuePair qp = lane(vl).pulledFrom;
+        if (qp != null) {
+            qp.departing(packet, untilPs);
+        }
+    }
+
+    @Override
+    public boolean loopsBack(Packet packet) {
+        return address().owns(packet.dlid()) && packet.dlid() != 0;
+    }
+
+    @Override
+    public void receiveLooped(Packet packet) {
+        counters.increment(TransportCounter.LOOP_PKTS);
+        dispatch(packet);
+    }
+
+    @Override
+    public void receive(Packet packet) {
+        link.freeBuffer(packet, engine.nowPs());
+        dispatch(packet);
+    }
+
+    @Override
+    public void callAtEndOfBatch(QueuePair qp) {
+        afterBatch.add(qp);
+    }
+
+    /** The host keeps up with the wire, so each packet is a batch of its own. */
+    private void dispatch(Packet packet) {
+        int qpn = Bth.DESTINATION_QPN.get(packet.headers, packet.bthAt());
+        boolean directed = packet.dlid() == Lrh.PERMISSIVE_LID && qpn == Mad.SUBNET_QPN;
+        if (!(directed || address().owns(packet.dlid())) || !hasValidGrh(packet)) {
+            counters.increment(TransportCounter.PKT_DROPS);
+        } else if (qpn > Mad.GENERAL_QPN) {
+            adapter.transport().receive(packet, this);
+        } else if (!deliverMad(packet, link.number())) {
+            counters.increment(TransportCounter.PKT_DROPS);
+        }
+        packet.release();
+        while (!afterBatch.isEmpty()) {
+            afterBatch.remove().endBatch();
+        }
+    }
+
+    private static boolean hasValidGrh(Packet packet) {
+        return !packet.isGlobal()
+                || (Grh.VERSION.get(packet.headers, Lrh.BYTES) == Grh.IP_VERSION
+                        && Grh.NEXT_HEADER.get(packet.headers, Lrh.BYTES) == Grh.NEXT_IS_BTH);
+    }
+
+    private SendLane lane(int vl) {
+        SendLane lane = lanes[vl];
+        if (lane == null) {
+            lane = lanes[vl] = new SendLane();
+        }
+        return lane;
+    }
+}

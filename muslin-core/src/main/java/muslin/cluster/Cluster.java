@@ -1,0 +1,94 @@
+package muslin.cluster;
+
+import static java.util.Objects.requireNonNull;
+
+import java.util.ArrayList;
+import java.util.List;
+import muslin.adapter.Adapter;
+import muslin.engine.Engine;
+import muslin.fabric.EndPort;
+import muslin.fabric.LinkRate;
+import muslin.fabric.Node;
+import muslin.fabric.Switch;
+import muslin.mgmt.MadRouter;
+import muslin.mgmt.ib.PerformanceAgent;
+import muslin.mgmt.ib.SubnetAgent;
+import muslin.sm.SubnetManager;
+import muslin.transport.Dma;
+import muslin.wire.MadPort;
+import muslin.wire.PacketPool;
+
+/** The assembled model: nodes, cables, agents and the built-in manager, on one engine. */
+public final class Cluster {
+    private final Engine engine;
+    private final PacketPool packets = new PacketPool();
+    private final Dma dma;
+    private final List<Node> nodes = new ArrayList<>();
+    private final List<Host> hosts = new ArrayList<>();
+    private final List<Switch> switches = new ArrayList<>();
+
+    /** Copies into host memory wait at most {@code copyHoldPs} for others to join them. */
+    public Cluster(Engine engine, Topology topology, LinkRate rate, String deviceName, long copyHoldPs) {
+        this.engine = engine;
+        dma = new Dma(engine, copyHoldPs);
+        SubnetManager manager = null;
+        for (Topology.NodePlan plan : topology.nodes()) {
+            if (plan.isSwitch()) {
+                String name = "switch" + (switches.size() + 1);
+                var relay = new Switch(engine, packets, name, name, plan.guid(), plan.ports());
+                switches.add(relay);
+                MadPort mads = add(relay).getFirst();
+                manager = manager == null
+                        ? new SubnetManager(nodes, relay.endPorts().getFirst(), mads)
+                        : manager;
+            } else {
+                String name = "node" + (hosts.size() + 1);
+                var adapter =
+                        new Adapter(engine, packets, dma, name, name + " " + deviceName, plan.guid(), plan.ports());
+                hosts.add(new Host(hosts.size() + 1, adapter, add(adapter)));
+            }
+        }
+        for (Topology.Cable cable : topology.cables()) {
+            nodes.get(cable.node())
+                    .port(cable.port())
+                    .connect(nodes.get(cable.otherNode()).port(cable.otherPort()), rate);
+        }
+        requireNonNull(manager, "a fabric needs a switch").start();
+    }
+
+    private List<MadPort> add(Node node) {
+        nodes.add(node);
+        var routers = new ArrayList<MadPort>(1);
+        for (EndPort port : node.endPorts()) {
+            MadRouter router = MadRouter.attach(port);
+            router.listen(new SubnetAgent(node, port, router));
+            router.listen(new PerformanceAgent(node, router));
+            routers.add(router);
+        }
+        return routers;
+    }
+
+    public Engine engine() {
+        return engine;
+    }
+
+    public PacketPool packets() {
+        return packets;
+    }
+
+    public Dma dma() {
+        return dma;
+    }
+
+    public List<Node> nodes() {
+        return nodes;
+    }
+
+    public List<Host> hosts() {
+        return hosts;
+    }
+
+    public List<Switch> switches() {
+        return switches;
+    }
+}

@@ -1,0 +1,94 @@
+package muslin.cluster;
+
+import java.lang.foreign.MemorySegment;
+import java.util.List;
+import java.util.function.Consumer;
+import muslin.adapter.Adapter;
+import muslin.transport.Access;
+import muslin.transport.CompletionQueue;
+import muslin.transport.Limits;
+import muslin.transport.MemoryRegion;
+import muslin.transport.PostedRequests;
+import muslin.transport.ProtectionDomain;
+import muslin.transport.QpAttributes;
+import muslin.transport.QpConfig;
+import muslin.transport.QpState;
+import muslin.transport.QpType;
+import muslin.transport.QueuePair;
+import muslin.transport.ReceiveRequest;
+import muslin.transport.SegmentMemory;
+import muslin.transport.SendRequest;
+import muslin.transport.VerbsException;
+import muslin.transport.WorkRequest;
+import muslin.wire.Mtu;
+import muslin.wire.Route;
+
+/** An RC queue pair with one registered buffer, for traffic that no program drives. */
+public final class Endpoint {
+    private static final int DEPTH = 128;
+
+    private final Adapter adapter;
+    private final MemoryRegion region;
+    private final QueuePair qp;
+    private final PostedRequests<SendRequest> sends = new PostedRequests<>(DEPTH);
+    private final PostedRequests<ReceiveRequest> receives = new PostedRequests<>(DEPTH);
+
+    /** The listener runs while completions are being reported: it may post, but nothing more. */
+    public Endpoint(Host host, MemorySegment buffer, Consumer<WorkRequest> onCompletion) throws VerbsException {
+        adapter = host.adapter();
+        var domain = new ProtectionDomain(new SegmentMemory(buffer));
+        region = adapter.transport().register(domain, 0, 0, buffer.byteSize(), Access.ALL);
+        var completions = new CompletionQueue(completed -> {
+            onCompletion.accept(completed);
+            return true;
+        });
+        qp = adapter.transport()
+                .createQp(new QpConfig(
+                        QpType.RC,
+                        domain,
+                        new QpConfig.Capacity(DEPTH, DEPTH, 1, 1, 0),
+                        true,
+                        sends,
+                        completions,
+                        receives,
+                        completions,
+                        _ -> {}));
+    }
+
+    public void connectTo(Endpoint peer, int sl) throws VerbsException {
+        var attributes = new QpAttributes();
+        attributes.access = Access.ALL;
+        attributes.route = Route.local(1, peer.adapter.endPort(1).address().lid(), sl);
+        attributes.peerQpn = peer.qp.number();
+        attributes.mtuCode = Mtu.MAX_CODE;
+        attributes.maxReads = Limits.READS_IN_FLIGHT;
+        attributes.minRnrTimer = 1;
+        attributes.timeout = 18;
+        attributes.retryCount = 7;
+        attributes.rnrRetry = 7;
+        for (QpState state : List.of(QpState.INIT, QpState.READY_TO_RECEIVE, QpState.READY_TO_SEND)) {
+            attributes.state = state;
+            qp.modify(attributes, qp.attributesNeededFor(state));
+        }
+    }
+
+    public int key() {
+        return region.key();
+    }
+
+    /** False if the send queue is full. */
+    public boolean post(Consumer<SendRequest> request) {
+        boolean posted = sends.post(request);
+        qp.doorbell();
+        return posted;
+    }
+
+    public boolean postReceive(Consumer<ReceiveRequest> request) {
+        return receives.post(request);
+    }
+
+    public void close() {
+        adapter.transport().destroy(qp);
+        adapter.transport().deregister(region);
+    }
+}

@@ -1,0 +1,105 @@
+package muslin.engine;
+
+import org.jspecify.annotations.Nullable;
+
+/** The event queue and the model's clock. Whoever calls {@link #runUntil} decides how fast time passes. */
+public final class Engine {
+    public static final long NANOSECOND = 1_000;
+    public static final long MICROSECOND = 1_000 * NANOSECOND;
+    public static final long MILLISECOND = 1_000 * MICROSECOND;
+    public static final long SECOND = 1_000 * MILLISECOND;
+
+    /** What {@link #untilNextEventPs} gives when nothing is scheduled. */
+    public static final long NEVER = Long.MAX_VALUE;
+
+    private static final long SOON_PS = 20 * MICROSECOND;
+
+    // Timers are many and rarely fire. Kept apart, they do not deepen the heap that every packet passes through.
+    private final EventHeap soon = new EventHeap();
+    private final EventHeap later = new EventHeap();
+    private long nowPs;
+    private long scheduled;
+
+    public Engine() {
+        this(0);
+    }
+
+    public Engine(long startPs) {
+        nowPs = startPs;
+    }
+
+    public long nowPs() {
+        return nowPs;
+    }
+
+    /** Schedules the event, or moves it if it is already scheduled. */
+    public void schedule(Event event, long atPs) {
+        long delayPs = atPs - nowPs;
+        check(delayPs >= 0, "an event was scheduled in the past");
+        cancel(event);
+        event.timePs = atPs;
+        event.sequence = scheduled++;
+        (delayPs < SOON_PS ? soon : later).add(event);
+    }
+
+    /** Makes the event fire at the given time at the latest. */
+    public void scheduleBy(Event event, long atPs) {
+        if (event.heap == null || atPs - event.timePs < 0) {
+            schedule(event, atPs);
+        }
+    }
+
+    public void cancel(Event event) {
+        if (event.heap != null) {
+            event.heap.remove(event);
+        }
+    }
+
+    public long untilNextEventPs() {
+        Event next = next();
+        return next == null ? NEVER : next.timePs - nowPs;
+    }
+
+    /**
+     * Fires the events due by the limit, but no more than the budget.
+     *
+     * @return whether the clock reached the limit
+     */
+    public boolean runUntil(long limitPs, int budget) {
+        for (int left = budget; left > 0; left--) {
+            Event next = next();
+            if (next == null || next.timePs - limitPs > 0) {
+                if (limitPs - nowPs > 0) {
+                    nowPs = limitPs;
+                }
+                return true;
+            }
+            cancel(next);
+            nowPs = next.timePs;
+            next.fire();
+        }
+        return false;
+    }
+
+    /** Virtual time: jumps from event to event. */
+    public void advance(long durationPs) {
+        long limitPs = nowPs + durationPs;
+        boolean reached = false;
+        while (!reached) {
+            reached = runUntil(limitPs, Integer.MAX_VALUE);
+        }
+    }
+
+    /** Guards an invariant of the model. Bad input never gets here. */
+    public void check(boolean holds, String violation) {
+        if (!holds) {
+            throw new IllegalStateException(violation + " at " + nowPs + " ps");
+        }
+    }
+
+    private @Nullable Event next() {
+        Event near = soon.first();
+        Event far = later.first();
+        return near == null || (far != null && far.precedes(near)) ? far : near;
+    }
+}

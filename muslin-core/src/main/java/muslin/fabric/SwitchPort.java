@@ -1,0 +1,113 @@
+package muslin.fabric;
+
+import java.util.ArrayDeque;
+import muslin.engine.Engine;
+import muslin.wire.Lrh;
+import muslin.wire.Packet;
+import muslin.wire.PacketQueue;
+import org.jspecify.annotations.Nullable;
+
+/** The packets that wait to leave by one port of a switch. On each lane, the input ports take turns. */
+final class SwitchPort implements Port.Client {
+    /** No credits hold back VL15 or the switch's own port, so their queues need a limit. */
+    private static final int UNCREDITED_PACKETS = 4096;
+
+    private static final class Input {
+        final PacketQueue packets = new PacketQueue();
+        final @Nullable Port port;
+
+        Input(@Nullable Port port) {
+            this.port = port;
+        }
+    }
+
+    private static final class OutputLane {
+        final @Nullable Input[] inputs;
+        final ArrayDeque<Input> turns = new ArrayDeque<>(2);
+
+        @Nullable
+        Port pulledFrom;
+
+        OutputLane(int portCount) {
+            inputs = new Input[portCount + 1];
+        }
+    }
+
+    final Port port;
+    private final Switch owner;
+    private final @Nullable OutputLane[] lanes = new OutputLane[Port.LANES];
+
+    SwitchPort(Engine engine, Switch owner, int number) {
+        this.owner = owner;
+        port = new Port(engine, owner, number, this);
+    }
+
+    void enqueue(Packet packet, int inputPort) {
+        int vl = port.vlOf(packet);
+        OutputLane lane = lane(vl);
+        Input input = lane.inputs[inputPort];
+        if (input == null) {
+            input = lane.inputs[inputPort] = new Input(inputPort == 0 ? null : owner.port(inputPort));
+        }
+        if (input.packets.size() == UNCREDITED_PACKETS) {
+            port.counters().increment(vl == Lrh.MANAGEMENT_VL ? PortCounter.VL15_DROPPED : PortCounter.XMIT_DISCARDS);
+            packet.release();
+            return;
+        }
+        if (input.packets.size() == 0) {
+            lane.turns.add(input);
+        }
+        input.packets.add(packet);
+        port.offer(vl);
+    }
+
+    @Override
+    public @Nullable Packet pull(int vl) {
+        OutputLane lane = lane(vl);
+        Input input = lane.turns.poll();
+        if (input == null) {
+            return null;
+        }
+        if (input.packets.size() > 1) {
+            lane.turns.add(input);
+        }
+        lane.pulledFrom = input.port;
+        return input.packets.poll();
+    }
+
+    @Override
+    public boolean hasMore(int vl) {
+        return !lane(vl).turns.isEmpty();
+    }
+
+    @Override
+    public void departing(int vl, Packet packet, long untilPs) {
+        Port from = lane(vl).pulledFrom;
+        if (from != null) {
+            from.freeBuffer(packet, untilPs);
+        }
+    }
+
+    @Override
+    public boolean loopsBack(Packet packet) {
+        return false;
+    }
+
+    @Override
+    public void receive(Packet packet) {
+        owner.relay(packet, port);
+    }
+
+    @Override
+    public void receiveLooped(Packet packet) {
+        throw new IllegalStateException("a switch looped a packet");
+    }
+
+    private OutputLane lane(int vl) {
+        OutputLane lane = lanes[vl];
+        if (lane == null) {
+            lane = lanes[vl] = new OutputLane(owner.ports().size());
+        }
+        return lane;
+    }
+}

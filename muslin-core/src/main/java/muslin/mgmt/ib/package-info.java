@@ -1,0 +1,5 @@
+/** InfiniBand's management agents. */
+@NullMarked
+package muslin.mgmt.ib;
+
+import org.jspecify.annotations.NullMarked;

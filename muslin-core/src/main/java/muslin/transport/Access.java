@@ -1,0 +1,17 @@
+package muslin.transport;
+
+/** Rights to a region or through a QP, with the values that verbs give them. */
+public final class Access {
+    public static final int LOCAL_READ = 0;
+    public static final int LOCAL_WRITE = 1;
+    public static final int REMOTE_WRITE = 2;
+    public static final int REMOTE_READ = 4;
+    public static final int REMOTE_ATOMIC = 8;
+    public static final int ALL = LOCAL_WRITE | REMOTE_WRITE | REMOTE_READ | REMOTE_ATOMIC;
+
+    private Access() {}
+
+    static boolean grants(int rights, int wanted) {
+        return (rights & wanted) == wanted;
+    }
+}

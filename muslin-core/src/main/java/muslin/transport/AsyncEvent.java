@@ -1,0 +1,23 @@
+package muslin.transport;
+
+/** Asynchronous events, with the names and values that verbs use. */
+public enum AsyncEvent {
+    CQ_ERR(0),
+    QP_FATAL(1),
+    QP_REQ_ERR(2),
+    QP_ACCESS_ERR(3),
+    COMM_EST(4),
+    SQ_DRAINED(5),
+    PATH_MIG(6),
+    DEVICE_FATAL(8);
+
+    private final int code;
+
+    AsyncEvent(int code) {
+        this.code = code;
+    }
+
+    public int code() {
+        return code;
+    }
+}

@@ -1,0 +1,172 @@
+package muslin.transport;
+
+import static java.lang.foreign.ValueLayout.JAVA_BYTE;
+
+import java.lang.foreign.Arena;
+import java.lang.foreign.MemorySegment;
+import java.util.ArrayList;
+import java.util.List;
+import muslin.wire.Mtu;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Copies that are carried out together: one gather for each source memory, then one scatter for each target. So a
+ * copy never sees what another in its batch writes; {@link Dma#settle} is for those that must.
+ */
+@SuppressWarnings("ReferenceEquality") // Memories and lists are identities.
+final class CopyBatch {
+    /** Large enough to hide the cost of a call, small enough to stay in a core's own cache. */
+    private static final int FULL_BYTES = 256 * 1024;
+
+    private static final int PACKET_COPIES = 2 * Limits.SCATTER_ENTRIES + 2;
+    private static final int MAX_COPIES = Ranges.CAPACITY / 2;
+    private static final int CACHE_LINE = 64;
+
+    private final MemorySegment staging =
+            Arena.ofAuto().allocate(FULL_BYTES + 2 * Mtu.MAX_BYTES + MAX_COPIES * CACHE_LINE, 4096);
+    private final Copy[] copies = new Copy[MAX_COPIES];
+    private final Copy[] ranged = new Copy[MAX_COPIES];
+    private final Ranges ranges = new Ranges();
+    private final List<Dma.Sequel> sequels = new ArrayList<>();
+    private int size;
+    private int bytes;
+    private int staged;
+
+    CopyBatch() {
+        for (int i = 0; i < MAX_COPIES; i++) {
+            copies[i] = new Copy();
+        }
+    }
+
+    boolean isFull() {
+        return bytes >= FULL_BYTES || size > MAX_COPIES - PACKET_COPIES;
+    }
+
+    Copy addCopy(Dma.Stream stream, ScatterList source, long from, HostMemory target, long to, int length) {
+        Copy last = stream.last;
+        if (last != null
+                && !last.endsMessage
+                && last.source == source
+                && last.sourceAddress + last.length == from
+                && last.targetAddress + last.length == to) {
+            last.length += length;
+            bytes += length;
+            return last;
+        }
+        Copy copy = append(stream, source, target, to, length);
+        copy.sourceAddress = from;
+        return copy;
+    }
+
+    Copy addBytes(Dma.Stream stream, byte[] data, int at, HostMemory target, long to, int length) {
+        Copy copy = append(stream, null, target, to, length);
+        MemorySegment.copy(data, at, staging, JAVA_BYTE, staged, length);
+        copy.stagedAt = staged;
+        staged += length;
+        return copy;
+    }
+
+    void addSequel(Dma.Sequel sequel) {
+        sequels.add(sequel);
+    }
+
+    private Copy append(Dma.Stream stream, @Nullable ScatterList source, HostMemory target, long to, int length) {
+        Copy copy = copies[size++];
+        copy.stream = stream;
+        copy.source = source;
+        copy.target = target;
+        copy.targetAddress = to;
+        copy.length = length;
+        copy.sequelsBefore = sequels.size();
+        copy.awaitsRead = source != null;
+        copy.failed = false;
+        stream.last = copy;
+        bytes += length;
+        return copy;
+    }
+
+    void run() {
+        for (int i = 0; i < size; i++) {
+            ScatterList source = copies[i].source;
+            if (source != null && copies[i].awaitsRead) {
+                gather(source.memory(), i);
+            }
+        }
+        for (int i = 0; i < size; i++) {
+            Copy copy = copies[i];
+            copy.stream.skipping |= copy.failed;
+            copy.awaitsWrite = !copy.stream.skipping;
+        }
+        for (int i = 0; i < size; i++) {
+            if (copies[i].awaitsWrite) {
+                scatter(copies[i].target, i);
+            }
+        }
+        finish();
+    }
+
+    private void gather(HostMemory memory, int first) {
+        ranges.clear();
+        for (int i = first; i < size; i++) {
+            Copy copy = copies[i];
+            if (copy.source != null && copy.source.memory() == memory) {
+                copy.awaitsRead = false;
+                copy.stagedAt = (staged + CACHE_LINE - 1) & -CACHE_LINE;
+                staged = copy.stagedAt + copy.length;
+                ranged[ranges.size()] = copy;
+                ranges.add(copy.sourceAddress, copy.stagedAt, copy.length);
+            }
+        }
+        for (int at = memory.gather(ranges, 0, staging); at < ranges.size(); ) {
+            ranged[at].failed = true;
+            at = memory.gather(ranges, at + 1, staging);
+        }
+    }
+
+    /** A target that is gone is skipped: a real adapter would write to pinned pages that nobody sees any more. */
+    private void scatter(HostMemory memory, int first) {
+        ranges.clear();
+        for (int i = first; i < size; i++) {
+            Copy copy = copies[i];
+            if (copy.awaitsWrite && copy.target == memory) {
+                copy.awaitsWrite = false;
+                // Programs poll a message's last byte, and one bulk copy may store its cache lines in any order.
+                int inLastLine = (int) ((copy.targetAddress + copy.length - 1) & (CACHE_LINE - 1)) + 1;
+                int head = copy.endsMessage ? Math.max(0, copy.length - inLastLine) : 0;
+                if (head > 0) {
+                    ranges.add(copy.targetAddress, copy.stagedAt, head);
+                }
+                ranges.add(copy.targetAddress + head, copy.stagedAt + head, copy.length - head);
+            }
+        }
+        for (int at = 0; at < ranges.size(); ) {
+            at = memory.scatter(ranges, at, staging) + 1;
+        }
+    }
+
+    private void finish() {
+        int ran = 0;
+        for (int i = 0; i < size; i++) {
+            Copy copy = copies[i];
+            copy.stream.last = null;
+            if (copy.failed && copy.source != null) {
+                ran = runSequels(ran, copy.sequelsBefore);
+                copy.source.unreadable = true;
+                copy.stream.broken = true;
+                copy.stream.sourceEnded = !copy.source.memory().isAlive();
+            }
+        }
+        runSequels(ran, sequels.size());
+        sequels.clear();
+        size = 0;
+        bytes = 0;
+        staged = 0;
+    }
+
+    private int runSequels(int from, int to) {
+        for (int i = from; i < to; i++) {
+            sequels.get(i).afterCopies();
+        }
+        return to;
+    }
+}

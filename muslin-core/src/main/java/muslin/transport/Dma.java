@@ -1,0 +1,128 @@
+package muslin.transport;
+
+import muslin.engine.Engine;
+import muslin.engine.Event;
+import muslin.wire.Packet;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Moves the payload of accepted packets into host memory. A call into another process costs as much as copying several
+ * packets, so copies wait here, join up, and are carried out together. Completions wait behind them.
+ */
+public final class Dma extends Event {
+    /** Runs once the copies queued before it are done. It may set flags and schedule events, but not copy. */
+    interface Sequel {
+        void afterCopies();
+    }
+
+    /** The bytes that arrive at one side of one QP, in order. */
+    static final class Stream {
+        /** A source could not be read. Nothing later in the stream is written, until the QP is reset. */
+        boolean broken;
+
+        /** Whether that was because the source's owner had ended. */
+        boolean sourceEnded;
+
+        /** Runs ahead of {@link #broken}, which must change in step with the sequels. */
+        boolean skipping;
+
+        /** The stream's latest copy, if it is still waiting. */
+        @Nullable
+        Copy last;
+
+        void reset() {
+            broken = false;
+            skipping = false;
+        }
+    }
+
+    private final Engine engine;
+    private final long holdPs;
+    private final CopyBatch batch = new CopyBatch();
+
+    /** Nothing waits longer than {@code holdPs} of model time. */
+    public Dma(Engine engine, long holdPs) {
+        this.engine = engine;
+        this.holdPs = holdPs;
+    }
+
+    /** Queues the packet's payload for the target, from the offset on. */
+    void place(Stream stream, Packet packet, ScatterList target, long offset, boolean endsMessage) {
+        if (!(packet.source() instanceof ScatterList source)) {
+            place(stream, packet.heldPayload(), 0, packet.payloadBytes(), target, offset, endsMessage);
+            return;
+        }
+        int length = packet.payloadBytes();
+        for (int done = 0; done < length; ) {
+            long from = packet.sourceOffset() + done;
+            long to = offset + done;
+            int sourcePiece = source.pieceAt(from);
+            int targetPiece = target.pieceAt(to);
+            int bytes = source.span(sourcePiece, from, target.span(targetPiece, to, length - done));
+            done += bytes;
+            batch.addCopy(
+                                    stream,
+                                    source,
+                                    source.address(sourcePiece, from),
+                                    target.memory(),
+                                    target.address(targetPiece, to),
+                                    bytes)
+                            .endsMessage =
+                    endsMessage && done == length;
+        }
+        hold();
+    }
+
+    void place(Stream stream, byte[] data, int at, int length, ScatterList target, long offset, boolean endsMessage) {
+        for (int done = 0; done < length; ) {
+            int piece = target.pieceAt(offset + done);
+            int bytes = target.span(piece, offset + done, length - done);
+            Copy copy = batch.addBytes(
+                    stream, data, at + done, target.memory(), target.address(piece, offset + done), bytes);
+            done += bytes;
+            copy.endsMessage = endsMessage && done == length;
+        }
+        hold();
+    }
+
+    void then(Sequel sequel) {
+        batch.addSequel(sequel);
+        hold();
+    }
+
+    /** Makes room for one more packet. Call it before handling each. */
+    void makeRoom() {
+        if (batch.isFull()) {
+            flush();
+        }
+    }
+
+    /** Lands the stream's bytes, for whoever is about to read them. */
+    void settle(Stream stream) {
+        if (stream.last != null) {
+            flush();
+        }
+    }
+
+    public boolean isIdle() {
+        return !isScheduled();
+    }
+
+    public void flush() {
+        if (isScheduled()) {
+            engine.cancel(this);
+            batch.run();
+        }
+    }
+
+    @Override
+    protected void fire() {
+        batch.run();
+    }
+
+    private void hold() {
+        if (!isScheduled()) {
+            engine.schedule(this, engine.nowPs() + holdPs);
+        }
+    }
+}

@@ -1,0 +1,15 @@
+package muslin.transport;
+
+import muslin.wire.Opcode;
+
+/** The transport services. */
+public enum QpType {
+    RC(Opcode.TRANSPORT_RC),
+    UD(Opcode.TRANSPORT_UD);
+
+    final int opcodeBits;
+
+    QpType(int opcodeBits) {
+        this.opcodeBits = opcodeBits;
+    }
+}

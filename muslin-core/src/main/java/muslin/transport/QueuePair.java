@@ -1,0 +1,255 @@
+package muslin.transport;
+
+import static muslin.transport.QpAttributes.has;
+
+import muslin.engine.Engine;
+import muslin.engine.Timer;
+import muslin.wire.Bth;
+import muslin.wire.Mtu;
+import muslin.wire.Opcode;
+import muslin.wire.Packet;
+import muslin.wire.PortAddress;
+import muslin.wire.Route;
+import org.jspecify.annotations.Nullable;
+
+/** A QP's state, attributes and queues. Its {@link Service} speaks the protocol. */
+public final class QueuePair {
+    /** Posting a receive rings no doorbell, so a QP in Error looks for new ones: often at first, then less so. */
+    private static final long FIRST_SWEEP_PS = 20 * Engine.MICROSECOND;
+
+    private static final long LONGEST_SWEEP_PS = 100 * Engine.MILLISECOND;
+
+    /** For the port's scheduler: whether the QP is waiting for a turn. */
+    public boolean awaitsTurn;
+
+    final Transport transport;
+    final ProtectionDomain domain;
+    final SendQueue sendQueue;
+    final ReceiveQueue receiveQueue;
+    QpAttributes attributes = new QpAttributes();
+
+    private final int number;
+    private final QpConfig config;
+    private final Timer lateFailure;
+    private final Timer sweep;
+    private Service service;
+    private long sweepPs;
+    private boolean draining;
+    private boolean awaitsEndOfBatch;
+
+    QueuePair(int number, Transport transport, QpConfig config) {
+        this.number = number;
+        this.transport = transport;
+        this.config = config;
+        domain = config.domain();
+        sendQueue = new SendQueue(this, config.sendRing(), config.sendCompletions(), config.signalAll());
+        receiveQueue = new ReceiveQueue(this, config.receiveRing(), config.receiveCompletions());
+        lateFailure = new Timer(transport.engine, this::failFatally);
+        sweep = new Timer(transport.engine, this::sweepReceives);
+        service = newService();
+    }
+
+    private Service newService() {
+        return switch (config.type()) {
+            case RC -> new RcService(this);
+            case UD -> new UdService(this);
+        };
+    }
+
+    public int number() {
+        return number;
+    }
+
+    public QpConfig config() {
+        return config;
+    }
+
+    public QpConfig.Capacity capacity() {
+        return config.capacity();
+    }
+
+    public QpState state() {
+        return attributes.state;
+    }
+
+    /** For reading only. The PSNs are those that were set, not the current ones. */
+    public QpAttributes attributes() {
+        return attributes;
+    }
+
+    public boolean isDraining() {
+        return draining;
+    }
+
+    public TransportPort port() {
+        return transport.port(attributes.port);
+    }
+
+    public void modify(QpAttributes changes, int mask) throws VerbsException {
+        QpState from = has(mask, QpAttributes.CURRENT_STATE) ? changes.currentState : state();
+        QpState to = has(mask, QpAttributes.STATE) ? changes.state : from;
+        VerbsException.require(from == state(), "cur_qp_state is not the QP's state");
+        QpTransitions.check(config.type(), from, to, mask);
+        changes.checkValues(mask, transport);
+        VerbsException.require(!draining || to == QpState.RESET || to == QpState.ERROR, "the QP is still draining");
+        if (to == QpState.RESET) {
+            reset();
+        } else if (to == QpState.ERROR) {
+            fail();
+        } else {
+            boolean wasArmed = attributes.migration == QpAttributes.Migration.ARMED;
+            attributes.copy(changes, mask);
+            attributes.state = to;
+            if (wasArmed && attributes.migration == QpAttributes.Migration.MIGRATED) {
+                attributes.takeAlternatePath();
+            }
+            service.configure(mask);
+            draining = from == QpState.READY_TO_SEND && to == QpState.SEND_QUEUE_DRAINED;
+            checkDrained();
+            if (to.sends()) {
+                schedule();
+            }
+        }
+    }
+
+    /** The least mask that takes the QP from its state to the given one. */
+    public int attributesNeededFor(QpState next) throws VerbsException {
+        return QpAttributes.STATE | QpTransitions.required(config.type(), state(), next);
+    }
+
+    /** Send requests have been posted. */
+    public void doorbell() {
+        if (state().sends()) {
+            schedule();
+        } else if (state().acceptsSends()) {
+            sendQueue.flush();
+        }
+    }
+
+    public @Nullable Packet pull() {
+        return service.pull();
+    }
+
+    /** The packet that was pulled last has begun to leave, and will have left at the given time. */
+    public void departing(Packet packet, long untilPs) {
+        service.departing(packet, untilPs);
+    }
+
+    /** Handles a packet addressed to this QP. The caller still owns it. */
+    void receive(Packet packet, TransportPort from) {
+        int transportBits = Bth.OPCODE.get(packet.headers, packet.bthAt()) & Opcode.TRANSPORT_MASK;
+        if (!state().receives() || transportBits != config.type().opcodeBits) {
+            from.counters().increment(TransportCounter.PKT_DROPS);
+        } else if (PathCheck.admits(this, packet, from)) {
+            service.receive(packet);
+        }
+    }
+
+    public void endBatch() {
+        awaitsEndOfBatch = false;
+        service.endBatch();
+    }
+
+    void callAtEndOfBatch() {
+        if (!awaitsEndOfBatch) {
+            awaitsEndOfBatch = true;
+            port().callAtEndOfBatch(this);
+        }
+    }
+
+    void schedule() {
+        if (!awaitsTurn) {
+            port().schedule(this);
+        }
+    }
+
+    void count(TransportCounter counter) {
+        port().counters().increment(counter);
+    }
+
+    void raise(AsyncEvent event) {
+        config.events().accept(event);
+    }
+
+    /** A packet with this QP's addresses, partition and migration state. */
+    Packet newPacket(Opcode opcode, int psn, int payloadBytes, Route route, int peerQpn) {
+        Packet packet = transport.packets.take(opcode.code(), route.global() != null, payloadBytes);
+        PortAddress address = port().address();
+        address.address(packet, route);
+        int at = packet.bthAt();
+        Bth.MIGRATED.set(packet.headers, at, attributes.migration == QpAttributes.Migration.MIGRATED);
+        Bth.PKEY.set(packet.headers, at, address.pkey(attributes.pkeyIndex));
+        Bth.DESTINATION_QPN.set(packet.headers, at, peerQpn);
+        Bth.PSN.set(packet.headers, at, psn);
+        return packet;
+    }
+
+    Packet newPacket(Opcode opcode, int psn, int payloadBytes) {
+        return newPacket(opcode, psn, payloadBytes, attributes.route, attributes.peerQpn);
+    }
+
+    int mtuBytes() {
+        return Mtu.bytes(attributes.mtuCode);
+    }
+
+    /** How many packets, and so PSNs, a message takes. */
+    int packetsFor(int bytes) {
+        return Math.max(1, Math.ceilDiv(bytes, mtuBytes()));
+    }
+
+    void migrate() {
+        attributes.takeAlternatePath();
+        raise(AsyncEvent.PATH_MIG);
+    }
+
+    void checkDrained() {
+        if (draining && !service.isSending()) {
+            draining = false;
+            if (attributes.drainedEvent) {
+                raise(AsyncEvent.SQ_DRAINED);
+            }
+        }
+    }
+
+    /** The one way into the Error state. */
+    public void fail() {
+        transport.dma.flush();
+        attributes.state = QpState.ERROR;
+        draining = false;
+        service.stopRequests();
+        sendQueue.flush();
+        sweepPs = FIRST_SWEEP_PS;
+        sweepReceives();
+    }
+
+    /** For failures found while completions are being reported, when the queues must not change. */
+    void failSoon() {
+        lateFailure.start(0);
+    }
+
+    private void failFatally() {
+        if (state() != QpState.ERROR) {
+            fail();
+            raise(AsyncEvent.QP_FATAL);
+        }
+    }
+
+    private void sweepReceives() {
+        sweepPs = receiveQueue.posted() > 0 ? FIRST_SWEEP_PS : Math.min(2 * sweepPs, LONGEST_SWEEP_PS);
+        receiveQueue.flush();
+        sweep.start(sweepPs);
+    }
+
+    /** Also the last thing that happens to a QP. */
+    void reset() {
+        transport.dma.flush();
+        service.close();
+        lateFailure.cancel();
+        sweep.cancel();
+        sendQueue.reset();
+        receiveQueue.reset();
+        attributes = new QpAttributes();
+        draining = false;
+        service = newService();
+    }
+}

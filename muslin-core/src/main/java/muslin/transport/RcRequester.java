@@ -1,0 +1,225 @@
+package muslin.transport;
+
+import muslin.wire.Aeth;
+import muslin.wire.AtomicEth;
+import muslin.wire.Bth;
+import muslin.wire.ImmDt;
+import muslin.wire.Opcode;
+import muslin.wire.Packet;
+import muslin.wire.Psn;
+import muslin.wire.Reth;
+import org.jspecify.annotations.Nullable;
+
+/** Turns send requests into packets. A packet follows from its PSN alone, so resending is only moving the cursor. */
+final class RcRequester {
+    private static final int ACK_REQUEST_INTERVAL = 16;
+
+    /** With the longest message on top, the PSNs in use still span under half of their space. */
+    private static final int WINDOW_PSNS = 1 << 22;
+
+    private final QueuePair qp;
+
+    /** The request that holds {@link #nextPsn}, or null if every fetched request has been sent. */
+    private @Nullable SendRequest current;
+
+    private int nextPsn;
+    private int unassignedPsn;
+    private int messages;
+    private int creditLimit;
+    private boolean unlimitedCredits;
+    private boolean awaitsCredits;
+    private int readsInFlight;
+
+    /** After a timeout one packet goes out, and then nothing until the peer answers. */
+    private boolean probing;
+
+    private boolean probeSent;
+
+    RcRequester(QueuePair qp) {
+        this.qp = qp;
+    }
+
+    void startAt(int psn) {
+        nextPsn = psn;
+        unassignedPsn = psn;
+    }
+
+    int nextPsn() {
+        return nextPsn;
+    }
+
+    boolean hasAssigned(int psn) {
+        return Psn.distance(psn, unassignedPsn) > 0;
+    }
+
+    @Nullable
+    Packet pull() {
+        SendRequest request = probeSent ? null : current != null ? current : fetch();
+        if (request == null || !isSound(request) || !mayGo(request)) {
+            return null;
+        }
+        if (!request.started) {
+            request.started = true;
+            creditLimit = Psn.add(creditLimit, request.operation.consumesReceive() ? 0 : 1);
+        }
+        int index = Psn.distance(request.firstPsn, nextPsn);
+        boolean last = nextPsn == request.lastPsn || request.operation.fetches();
+        Packet packet = switch (request.operation.kind) {
+            case READ -> readRequest(request, index);
+            case ATOMIC -> atomicRequest(request);
+            default -> segment(request, index, last);
+        };
+        Bth.ACK_REQUEST.set(
+                packet.headers, packet.bthAt(), last || probing || (index > 0 && index % ACK_REQUEST_INTERVAL == 0));
+        probeSent = probing;
+        if (request.operation.fetches()) {
+            request.awaitsData = true;
+            readsInFlight++;
+        }
+        nextPsn = Psn.add(last ? request.lastPsn : nextPsn, 1);
+        current = last ? request.next : request;
+        return packet;
+    }
+
+    private @Nullable SendRequest fetch() {
+        SendRequest oldest = qp.sendQueue.oldest();
+        boolean windowFull = oldest != null && Psn.distance(oldest.firstPsn, unassignedPsn) >= WINDOW_PSNS;
+        SendRequest request = windowFull ? null : qp.sendQueue.fetch();
+        if (request != null) {
+            request.measure(Limits.MESSAGE_BYTES);
+            Operation operation = request.operation;
+            if (operation == Operation.UNKNOWN || (operation.fetches() && qp.attributes.maxReads == 0)) {
+                request.refuse(Status.LOC_QP_OP_ERR);
+            } else if (operation.kind == Opcode.Kind.ATOMIC && request.length < Long.BYTES) {
+                request.refuse(Status.LOC_LEN_ERR);
+            }
+            int packets = operation.kind == Opcode.Kind.ATOMIC ? 1 : qp.packetsFor(request.length);
+            request.firstPsn = unassignedPsn;
+            request.lastPsn = Psn.add(unassignedPsn, packets - 1);
+            unassignedPsn = Psn.add(unassignedPsn, packets);
+            messages = Psn.add(messages, 1);
+            request.messageNumber = messages;
+            current = request;
+        }
+        return request;
+    }
+
+    /** A faulty request lets those before it finish, and then fails the QP. */
+    @SuppressWarnings("ReferenceEquality")
+    private boolean isSound(SendRequest request) {
+        if (request.buffer.unreadable || !request.buffer.isRegistered()) {
+            request.refuse(Status.LOC_PROT_ERR);
+        }
+        if (request.status == Status.SUCCESS) {
+            return true;
+        }
+        if (request == qp.sendQueue.oldest()) {
+            qp.sendQueue.retire(request, request.status);
+            qp.fail();
+        }
+        return false;
+    }
+
+    private boolean mayGo(SendRequest request) {
+        if (request.operation.fetches() && readsInFlight >= qp.attributes.maxReads) {
+            return false;
+        }
+        if (request.started) {
+            return true;
+        }
+        if (qp.state() == QpState.SEND_QUEUE_DRAINED || (request.fenced && readsInFlight > 0)) {
+            return false;
+        }
+        if (request.fenced) {
+            qp.transport.dma.settle(qp.sendQueue.results);
+            if (qp.sendQueue.results.broken) {
+                return false;
+            }
+        }
+        boolean lacksCredits = request.operation.consumesReceive()
+                && !unlimitedCredits
+                && Psn.distance(creditLimit, request.messageNumber) > 1;
+        if (lacksCredits && !awaitsCredits) {
+            qp.count(TransportCounter.RC_CRWAITS);
+        }
+        awaitsCredits = lacksCredits;
+        return !lacksCredits;
+    }
+
+    private Packet segment(SendRequest request, int index, boolean last) {
+        Operation operation = request.operation;
+        int offset = index * qp.mtuBytes();
+        Opcode opcode = Opcode.segment(operation.kind, index == 0, last, operation.immediate);
+        Packet packet = qp.newPacket(opcode, nextPsn, last ? request.length - offset : qp.mtuBytes());
+        if (index == 0 && operation.kind == Opcode.Kind.WRITE) {
+            putReth(packet, request, 0);
+        }
+        if (opcode.hasImmediate()) {
+            ImmDt.VALUE.set(packet.headers, packet.immediateAt(), request.immediate);
+        }
+        if (last && request.solicited && operation.consumesReceive()) {
+            Bth.SOLICITED.set(packet.headers, packet.bthAt(), true);
+        }
+        request.load(packet, offset);
+        return packet;
+    }
+
+    private Packet readRequest(SendRequest request, int index) {
+        Packet packet = qp.newPacket(Opcode.READ_REQUEST, nextPsn, 0);
+        putReth(packet, request, index * qp.mtuBytes());
+        return packet;
+    }
+
+    private static void putReth(Packet packet, SendRequest request, int offset) {
+        Reth.ADDRESS.set(packet.headers, packet.extensionAt(), request.remoteAddress + offset);
+        Reth.RKEY.set(packet.headers, packet.extensionAt(), request.remoteKey);
+        Reth.LENGTH.set(packet.headers, packet.extensionAt(), request.length - offset);
+    }
+
+    private Packet atomicRequest(SendRequest request) {
+        boolean swaps = request.operation == Operation.COMPARE_SWAP;
+        Packet packet = qp.newPacket(swaps ? Opcode.COMPARE_SWAP : Opcode.FETCH_ADD, nextPsn, 0);
+        int at = packet.extensionAt();
+        AtomicEth.ADDRESS.set(packet.headers, at, request.remoteAddress);
+        AtomicEth.RKEY.set(packet.headers, at, request.remoteKey);
+        AtomicEth.SWAP_OR_ADD.set(packet.headers, at, swaps ? request.swap : request.compareOrAdd);
+        AtomicEth.COMPARE.set(packet.headers, at, swaps ? request.compareOrAdd : 0);
+        return packet;
+    }
+
+    void grantCredits(int code, int msn) {
+        unlimitedCredits |= code == Aeth.UNLIMITED_CREDITS;
+        int offered = Psn.add(msn, Aeth.credits(code));
+        if (Psn.distance(creditLimit, offered) > 0) {
+            creditLimit = offered;
+        }
+    }
+
+    /** The request needs no more responses. */
+    void forget(SendRequest request) {
+        if (request.awaitsData) {
+            request.awaitsData = false;
+            readsInFlight--;
+        }
+    }
+
+    /** The peer has answered. Whatever lies before the PSN is confirmed and need not be sent again. */
+    void skipTo(int psn) {
+        probing = false;
+        probeSent = false;
+        if (Psn.distance(nextPsn, psn) > 0) {
+            rewindTo(psn, false);
+        }
+    }
+
+    /** Goes on from the PSN, which is the first that is not confirmed. */
+    void rewindTo(int psn, boolean asProbe) {
+        nextPsn = psn;
+        current = qp.sendQueue.oldest();
+        probing = asProbe;
+        probeSent = false;
+        for (SendRequest request = current; request != null && readsInFlight > 0; request = request.next) {
+            forget(request);
+        }
+    }
+}

@@ -1,0 +1,82 @@
+package muslin.transport;
+
+import static java.util.Objects.requireNonNull;
+
+import java.util.ArrayDeque;
+import org.jspecify.annotations.Nullable;
+
+/** Hands a QP's posted receives to arriving messages, and reports them. */
+final class ReceiveQueue {
+    private final QueuePair qp;
+    private final RequestRing<ReceiveRequest> ring;
+    private final CompletionQueue completions;
+    private final ArrayDeque<ReceiveRequest> spares = new ArrayDeque<>(0);
+
+    /** Receives whose message never reached memory because its sender died. They wait to be flushed. */
+    private final ArrayDeque<ReceiveRequest> stranded = new ArrayDeque<>(0);
+
+    /** The bytes of incoming sends and writes. */
+    final Dma.Stream arrivals = new Dma.Stream();
+
+    private @Nullable ReceiveRequest current;
+
+    ReceiveQueue(QueuePair qp, RequestRing<ReceiveRequest> ring, CompletionQueue completions) {
+        this.qp = qp;
+        this.ring = ring;
+        this.completions = completions;
+    }
+
+    int posted() {
+        return ring.waiting();
+    }
+
+    /** The receive being filled, or else the next posted one, or else null. */
+    @Nullable
+    ReceiveRequest claim() {
+        if (current == null && ring.waiting() > 0) {
+            ReceiveRequest spare = spares.pollLast();
+            current = spare == null ? new ReceiveRequest(qp) : spare;
+            current.blank();
+            ring.fetch(current);
+        }
+        return current;
+    }
+
+    /** Ends the claimed receive. */
+    void complete(Status status) {
+        ReceiveRequest request = requireNonNull(current);
+        current = null;
+        request.status = status;
+        qp.transport.dma.then(request);
+    }
+
+    /** Completes everything posted so far with the flush status. No copy may be waiting. */
+    void flush() {
+        for (ReceiveRequest request = stranded.poll(); request != null; request = stranded.poll()) {
+            request.status = Status.WR_FLUSH_ERR;
+            qp.transport.dma.then(request);
+        }
+        while (claim() != null) {
+            complete(Status.WR_FLUSH_ERR);
+        }
+    }
+
+    void report(ReceiveRequest request) {
+        if (arrivals.broken && request.status == Status.SUCCESS) {
+            stranded.add(request);
+            return;
+        }
+        ring.release();
+        if (!completions.add(request)) {
+            qp.failSoon();
+        }
+        spares.add(request);
+    }
+
+    void reset() {
+        current = null;
+        stranded.clear();
+        arrivals.reset();
+        ring.clear();
+    }
+}

@@ -1,0 +1,36 @@
+package muslin.wire;
+
+import org.jspecify.annotations.Nullable;
+
+/** A first-in, first-out queue linked through its packets. */
+public final class PacketQueue {
+    private @Nullable Packet head;
+    private @Nullable Packet tail;
+    private int size;
+
+    public void add(Packet packet) {
+        packet.next = null;
+        if (tail == null) {
+            head = packet;
+        } else {
+            tail.next = packet;
+        }
+        tail = packet;
+        size++;
+    }
+
+    public @Nullable Packet poll() {
+        Packet first = head;
+        if (first != null) {
+            head = first.next;
+            if (--size == 0) {
+                tail = null;
+            }
+        }
+        return first;
+    }
+
+    public int size() {
+        return size;
+    }
+}
