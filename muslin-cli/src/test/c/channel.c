@@ -1,0 +1,38 @@
+#include "channel.h"
+
+#include <poll.h>
+
+struct ibv_comp_channel *channel_create(void) {
+    return require_created("ibv_create_comp_channel", ibv_create_comp_channel(device.context));
+}
+
+void channel_destroy(struct ibv_comp_channel *channel) {
+    require_success("ibv_destroy_comp_channel", ibv_destroy_comp_channel(channel));
+}
+
+void arm(struct ibv_cq *cq, bool solicited_only) {
+    require_success("ibv_req_notify_cq", ibv_req_notify_cq(cq, solicited_only));
+}
+
+struct ibv_cq *take_event(struct ibv_comp_channel *channel) {
+    struct ibv_cq *cq;
+    void *context;
+    waiting_for("ibv_get_cq_event");
+    int result = ibv_get_cq_event(channel, &cq, &context);
+    waiting_for(NULL);
+    if (result != 0) {
+        return NULL;
+    }
+    expect(context == cq->cq_context, "the event has the wrong CQ context");
+    ibv_ack_cq_events(cq, 1);
+    return cq;
+}
+
+bool is_readable(int descriptor, int timeout_ms) {
+    struct pollfd wanted = {.fd = descriptor, .events = POLLIN};
+    waiting_for("an event");
+    int ready = poll(&wanted, 1, timeout_ms);
+    waiting_for(NULL);
+    require_success("poll", ready < 0 ? -1 : 0);
+    return wanted.revents & POLLIN;
+}
