@@ -83,7 +83,19 @@
   </build>
 
   <profiles>
-    <!-- The launcher builds with -Dquick, so that a first run does not wait for the checkers. -->
+    <!-- The launcher builds with -Dquick, so that a first run does not wait for the checkers.
+         Its classes are kept apart, or the checked build would take them as done. -->
+    <profile>
+      <id>quick</id>
+      <activation>
+        <property>
+          <name>quick</name>
+        </property>
+      </activation>
+      <build>
+        <directory>target/quick</directory>
+      </build>
+    </profile>
     <profile>
       <id>checks</id>
       <activation>

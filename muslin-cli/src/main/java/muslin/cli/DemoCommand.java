@@ -1,0 +1,104 @@
+package muslin.cli;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.io.IOException;
+import java.io.PrintWriter;
+import java.util.List;
+import java.util.concurrent.Callable;
+import java.util.concurrent.TimeUnit;
+import java.util.stream.Stream;
+import muslin.Fabric;
+import muslin.cluster.Census;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+
+/** {@code muslin demo}. */
+@Command(
+        description = "Show stock tools moving data across a fabric, and the counters that they moved.",
+        sortOptions = false,
+        footer = "%nWithout the stock tools, built-in traffic takes their place.")
+final class DemoCommand implements Callable<Integer> {
+    private static final String SERVER = "node1";
+    private static final String PACKAGES = "ibverbs-providers ibverbs-utils perftest infiniband-diags";
+    private static final int BUILT_IN_MIB = 1024;
+
+    /** The tools take no notice of a server that is not listening yet. */
+    private static final long SERVER_START_MS = 700;
+
+    @Mixin
+    FabricFlags flags = new FabricFlags("fat-tree:radix=4,levels=3");
+
+    @Option(names = "--built-in", description = "Use built-in traffic even if the stock tools are there.")
+    boolean builtIn;
+
+    @Override
+    public Integer call() throws IOException, InterruptedException {
+        Fabric fabric = flags.startPrivate();
+        UpCommand.closeAtExit(fabric);
+        Census census = fabric.census();
+        String client = "node" + census.adapters();
+        System.out.printf(
+                "Muslin is running %s: hosts %d, switches %d, links %d of %s.%n",
+                flags.topology, census.adapters(), census.switches(), census.links(), flags.linkSpeed);
+        if (builtIn) {
+            moveBuiltInTraffic(fabric, client);
+        } else {
+            runStockTools(fabric, client);
+        }
+        announce("The packets crossed these ports, and no others (data counts in four octets)", "muslin counters");
+        var out = new PrintWriter(System.out, true, UTF_8);
+        CounterTables.printOverview(CounterTables.used(fabric.ports(null)), out);
+        out.println("\nNow try your own program: muslin run -- CMD");
+        return 0;
+    }
+
+    private static void runStockTools(Fabric fabric, String client) throws IOException, InterruptedException {
+        run(fabric, SERVER, "Each host has an adapter", List.of("ibv_devinfo"));
+        runPair(fabric, client, "Sends, with the data checked", List.of("ibv_rc_pingpong", "-c", "-n", "5000"));
+        runPair(fabric, client, "RDMA write bandwidth", List.of("ib_write_bw", "-F", "-n", "50000"));
+        runPair(fabric, client, "RDMA write latency", List.of("ib_write_lat", "-F", "-n", "50000"));
+    }
+
+    private static void runPair(Fabric fabric, String client, String title, List<String> tool)
+            throws IOException, InterruptedException {
+        Process server = fabric.command(SERVER, tool)
+                .redirectOutput(ProcessBuilder.Redirect.DISCARD)
+                .redirectError(ProcessBuilder.Redirect.INHERIT)
+                .start();
+        try {
+            Thread.sleep(SERVER_START_MS);
+            run(
+                    fabric,
+                    client,
+                    title,
+                    Stream.concat(tool.stream(), Stream.of(SERVER)).toList());
+            server.waitFor(5, TimeUnit.SECONDS);
+        } finally {
+            server.destroyForcibly();
+        }
+    }
+
+    private static void run(Fabric fabric, String host, String title, List<String> words)
+            throws IOException, InterruptedException {
+        announce(title, "muslin on " + host + " " + String.join(" ", words));
+        int status = fabric.command(host, words).inheritIO().start().waitFor();
+        if (status != 0) {
+            throw new IOException(words.getFirst() + " failed with status " + status + "; it needs " + PACKAGES);
+        }
+    }
+
+    private static void moveBuiltInTraffic(Fabric fabric, String client) throws IOException {
+        System.out.printf("%n== Built-in traffic: RDMA writes from %s to %s%n", client, SERVER);
+        long startNs = System.nanoTime();
+        if (!fabric.write(client, SERVER, (long) BUILT_IN_MIB << 20)) {
+            throw new IOException("the built-in traffic did not arrive intact");
+        }
+        System.out.printf("%d MiB arrived intact in %.2f s.%n", BUILT_IN_MIB, (System.nanoTime() - startNs) / 1e9);
+    }
+
+    private static void announce(String title, String command) {
+        System.out.printf("%n== %s%n$ %s%n", title, command);
+    }
+}

@@ -1,0 +1,137 @@
+package muslin.cli.bench;
+
+import java.io.IOException;
+import java.util.List;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+import muslin.cli.harness.Stage;
+
+/** Times Muslin beside its baselines. All take turns within each round, so that a noisy minute hits them alike. */
+public final class Benchmark {
+    private static final int PERFTEST_PORT = 18515;
+    private static final int QPERF_PORT = 19765;
+    private static final int SECONDS = 2;
+    private static final long MESSAGE_BUDGET_BYTES = 8L << 30;
+
+    private final Stage stage;
+    private final Pattern selection;
+    private final Table table = new Table();
+
+    private Benchmark(Stage stage, Pattern selection) {
+        this.stage = stage;
+        this.selection = selection;
+    }
+
+    /** Takes the number of rounds, and a pattern that picks rows by name. */
+    public static void main(String[] arguments) throws IOException {
+        int rounds = arguments.length > 0 ? Integer.parseInt(arguments[0]) : 3;
+        try (var stage = new Stage()) {
+            new Benchmark(stage, Pattern.compile(arguments.length > 1 ? arguments[1] : "")).run(rounds);
+        }
+    }
+
+    private void run(int rounds) {
+        stage.compile("copy-limit");
+        for (int round = 0; round < rounds; round++) {
+            startUp();
+        }
+        stage.run("muslin up --detach");
+        idle("idle, new");
+        stage.start("qperf").awaitListening(QPERF_PORT);
+        // Round 0 lets the JIT compile the data path, and is thrown away.
+        for (int round = 0; round <= rounds; round++) {
+            System.err.println(round == 0 ? "warming up" : "round " + round + " of " + rounds);
+            table.recording = round > 0;
+            for (int bytes : new int[] {64, 4096, 65536, 1 << 20}) {
+                bandwidth(bytes);
+            }
+            latency();
+        }
+        idle("idle, after the benchmark");
+        stage.run("muslin down");
+        table.print(System.out);
+    }
+
+    private boolean selected(String row) {
+        return selection.matcher(row).find();
+    }
+
+    private void bandwidth(int bytes) {
+        String size = bytes >= 1 << 20 ? (bytes >> 20) + " MiB" : bytes >= 1024 ? (bytes >> 10) + " KiB" : bytes + " B";
+        List<String> tools = Stream.of("ib_write_bw", "ib_send_bw", "ib_read_bw")
+                .filter(tool -> selected(tool + " " + size))
+                .toList();
+        if (tools.isEmpty()) {
+            return;
+        }
+        double tcp = table.recording ? qperf("tcp_bw", bytes) / 1e9 : 0;
+        double twoCopies = table.recording ? Double.parseDouble(stage.run("copy-limit " + bytes)) / 1e9 : 0;
+        long messages = Math.min(1_000_000, MESSAGE_BUDGET_BYTES / bytes);
+        for (String tool : tools) {
+            double mibPerSecond = perftest(tool + " -N -s " + bytes, messages, bytes)[3];
+            table.add(tool + " " + size, "GB/s", mibPerSecond * (1 << 20) / 1e9, tcp, twoCopies);
+        }
+    }
+
+    private void latency() {
+        for (String tool : List.of("ib_write_lat", "ib_send_lat")) {
+            if (selected(tool)) {
+                double tcp = table.recording ? qperf("tcp_lat", 8) / 1e3 : 0;
+                double[] columns = perftest(tool + " -s 8", 100_000, 8);
+                table.add(tool + " 8 B, median", "us", columns[4], tcp, 0);
+                table.add(tool + " 8 B, 99th percentile", "us", columns[7], 0, 0);
+            }
+        }
+    }
+
+    /** The columns of the result line. The run counts only if the fabric carried the bytes. */
+    private double[] perftest(String tool, long messages, int bytes) {
+        String command = tool + " -F -n " + messages;
+        String counter = tool.contains("read") ? "counters/port_rcv_data" : "counters/port_xmit_data";
+        long before = stage.sysfs("node2", counter);
+        String output = stage.pair("node1", command, PERFTEST_PORT, "node2", command + " node1");
+        if (4 * (stage.sysfs("node2", counter) - before) < messages * bytes) {
+            throw new AssertionError("the fabric did not carry the data of " + command);
+        }
+        String result = output.lines()
+                .filter(line -> line.matches(" *" + bytes + "\\s+" + messages + "\\s.*"))
+                .findFirst()
+                .orElseThrow(() -> new AssertionError(output));
+        return Stream.of(result.strip().split("\\s+"))
+                .mapToDouble(Double::parseDouble)
+                .toArray();
+    }
+
+    /** In bytes a second, or nanoseconds. */
+    private double qperf(String test, int bytes) {
+        String output = stage.run("qperf 127.0.0.1 -uu -t " + SECONDS + " -m " + bytes + " " + test);
+        return Double.parseDouble(output.replaceAll("(?s).*= +([0-9.]+) .*", "$1"));
+    }
+
+    private void startUp() {
+        if (selected("muslin run")) {
+            table.add("muslin run -- true", "ms", milliseconds("muslin run -- true"), 0, 0);
+            stage.run("muslin up --detach");
+            table.add("muslin on node2 true", "ms", milliseconds("muslin on node2 true"), 0, 0);
+            table.add("muslin status", "ms", milliseconds("muslin status"), 0, 0);
+            stage.run("muslin down");
+        }
+    }
+
+    private double milliseconds(String command) {
+        String microseconds = stage.run(
+                "start=${EPOCHREALTIME/./}; " + command + " >/dev/null;" + " echo $((${EPOCHREALTIME/./} - start))");
+        return Double.parseDouble(microseconds) / 1e3;
+    }
+
+    private void idle(String row) {
+        if (selected(row)) {
+            String[] figures = stage.run("""
+                    cd /proc/$(cat $MUSLIN_TMPDIR/*/pid); ns() { awk '{ ns += $1 } END { printf "%.0f", ns }' task/*/schedstat; }
+                    sleep 2; before=$(ns); sleep 5; echo $(($(ns) - before)) $(awk '/VmRSS/ { print $2 }' status)
+                    """).strip().split(" ", 2);
+            table.add(row + ", memory", "MiB", Double.parseDouble(figures[1]) / 1024, 0, 0);
+            table.add(row + ", processor", "% core", Double.parseDouble(figures[0]) / 5e9 * 100, 0, 0);
+        }
+    }
+}

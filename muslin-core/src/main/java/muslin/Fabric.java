@@ -1,0 +1,108 @@
+package muslin;
+
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import muslin.cluster.Census;
+import muslin.cluster.Places;
+import muslin.cluster.PortSnapshot;
+import muslin.cluster.WriteStream;
+import muslin.live.Installation;
+import muslin.live.Job;
+import muslin.live.LiveFabric;
+import muslin.transport.VerbsException;
+import org.jspecify.annotations.Nullable;
+
+/** A running fabric. Any thread may call it. A name that fits nothing gives an {@link IllegalArgumentException}. */
+public final class Fabric implements AutoCloseable {
+    private final String name;
+    private final LiveFabric live;
+
+    private Fabric(String name, LiveFabric live) {
+        this.name = name;
+        this.live = live;
+    }
+
+    public static Fabric start(String name, FabricOptions options, Installation installation)
+            throws IOException, InterruptedException {
+        return new Fabric(
+                name,
+                LiveFabric.start(name, options.topology(), options.linkRate(), options.deviceName(), installation));
+    }
+
+    public String name() {
+        return name;
+    }
+
+    public Path directory() {
+        return live.directory();
+    }
+
+    public Census census() {
+        return live.call(Census::of);
+    }
+
+    public LiveFabric.Attachments attachments() {
+        return live.attachments();
+    }
+
+    /** The ports of a node, the one of {@code NODE:PORT}, or with null all cabled ports, at one moment. */
+    public List<PortSnapshot> ports(@Nullable String place) {
+        return live.call(cluster -> (place == null
+                        ? cluster.nodes().stream()
+                                .flatMap(node -> node.ports().stream())
+                                .filter(port -> port.peer() != null)
+                        : new Places(cluster).ports(place).stream())
+                .map(PortSnapshot::of)
+                .toList());
+    }
+
+    /** The name of the host that answers to the text. */
+    public String hostName(String text) {
+        return live.call(cluster -> new Places(cluster).host(text).name());
+    }
+
+    /** Prepares a command that runs on the host. */
+    public ProcessBuilder command(String host, List<String> words) {
+        var command = new ArrayList<>(live.onHost(hostName(host)));
+        command.addAll(words);
+        return new ProcessBuilder(command);
+    }
+
+    /** Starts the command that this process exists for. */
+    public Job startJob(String host, List<byte[]> command) throws IOException {
+        return live.startJob(hostName(host), command);
+    }
+
+    /** Moves built-in traffic between two hosts, and tells whether every byte arrived. */
+    public boolean write(String from, String to, long bytes) {
+        var intact = new CompletableFuture<Boolean>();
+        return live.call(cluster -> {
+                    var places = new Places(cluster);
+                    try {
+                        new WriteStream(cluster.engine(), places.host(from), places.host(to), bytes, intact::complete)
+                                .start();
+                    } catch (VerbsException refusal) {
+                        intact.completeExceptionally(refusal);
+                    }
+                    return intact;
+                })
+                .join();
+    }
+
+    public boolean isClosed() {
+        return live.isClosed();
+    }
+
+    @Override
+    public void close() throws IOException {
+        try {
+            live.close();
+        } catch (InterruptedException interrupted) {
+            Thread.currentThread().interrupt();
+            throw new IOException("interrupted while stopping the fabric", interrupted);
+        }
+    }
+}

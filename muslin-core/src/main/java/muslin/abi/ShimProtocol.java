@@ -1,0 +1,44 @@
+package muslin.abi;
+
+/** The mirror of the shim's {@code protocol.h}, which explains each member. */
+public final class ShimProtocol {
+    public static final int PROTOCOL_VERSION = 1;
+    public static final int MAX_WORKERS = 8;
+    public static final int MAX_CPUS = 1024;
+    public static final int GATES = 16384;
+    public static final int GATE_SHIFT = 8;
+    public static final int MAX_DRAINS = 4;
+
+    public static final int OP_PATH = 0;
+    public static final int OP_OPEN = 1;
+    public static final int OP_READ = 2;
+    public static final int OP_WRITE = 3;
+    public static final int OP_IOCTL = 4;
+    public static final int OP_ADOPT = 5;
+    public static final int OP_CLOSE = 6;
+
+    public static final Struct HELLO = new Struct("hello").u32("version host");
+    public static final Struct WORKER = new Struct("worker").u32("asleep").array("padding", 1, 60);
+    public static final Struct BOARD = new Struct("board")
+            .u32("owner")
+            .array("padding", 1, 60)
+            .array("workers", 4, MAX_WORKERS * WORKER.bytes() / 4)
+            .array("worker_of_cpu", 1, MAX_CPUS);
+    public static final Struct FILE = new Struct("file")
+            .u32("id device doorbell_length doorbell_word doorbell_key_at farewell_length")
+            .array("farewell", 1, 16);
+    public static final Struct MAILBOX = new Struct("mailbox")
+            .u64("rung guard")
+            .u32("asked operation fd padding0")
+            .u64("address length flags padding1")
+            .u32("answered caller_sleeps")
+            .u64("result store_fd_at")
+            .nested("given", FILE)
+            .array("drain_fds", 4, MAX_DRAINS)
+            .u64("scratch")
+            .array("padding2", 1, 40)
+            .array("bells", 8, GATES / 64)
+            .array("gates", 4, GATES);
+
+    private ShimProtocol() {}
+}

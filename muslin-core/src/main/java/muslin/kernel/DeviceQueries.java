@@ -1,0 +1,104 @@
+package muslin.kernel;
+
+import muslin.abi.Errno;
+import muslin.abi.StructValue;
+import muslin.abi.Uverbs;
+import muslin.adapter.Adapter;
+import muslin.adapter.AdapterPort;
+import muslin.fabric.Node;
+import muslin.fabric.Port;
+import muslin.mgmt.ib.PortView;
+import muslin.transport.Limits;
+import muslin.wire.Mtu;
+import muslin.wire.PortAddress;
+
+/** What the adapter says of itself and its ports. */
+final class DeviceQueries {
+    private static final int BAD_PKEY_COUNTER = 1 << 1;
+    private static final int BAD_QKEY_COUNTER = 1 << 2;
+    private static final int PATH_MIGRATION = 1 << 4;
+    private static final int CURRENT_STATE_MODIFIER = 1 << 7;
+    private static final int SYSTEM_IMAGE_GUID = 1 << 11;
+    private static final int RNR_NAKS = 1 << 12;
+    private static final int CAPABILITIES = BAD_PKEY_COUNTER
+            | BAD_QKEY_COUNTER
+            | PATH_MIGRATION
+            | CURRENT_STATE_MODIFIER
+            | SYSTEM_IMAGE_GUID
+            | RNR_NAKS;
+
+    /** Atomics exclude each other, but not the processor. */
+    private static final int ATOMIC_WITHIN_ADAPTER = 1;
+
+    private static final long FIRMWARE_1_0_0 = 1L << 32;
+    private static final int LINK_LAYER_INFINIBAND = 1;
+
+    private DeviceQueries() {}
+
+    static void device(Adapter adapter, UverbsCall call) throws KernelException {
+        StructValue device = Uverbs.DEVICE
+                .blank()
+                .set("fw_ver", FIRMWARE_1_0_0)
+                .setNetwork("node_guid", adapter.guid())
+                .setNetwork("sys_image_guid", adapter.guid())
+                .set("max_mr_size", Long.MAX_VALUE)
+                .set("page_size_cap", -4096)
+                .set("vendor_id", Node.VENDOR_ID)
+                .set("vendor_part_id", Node.DEVICE_ID)
+                .set("device_cap_flags", CAPABILITIES)
+                .set("max_qp", Limits.QUEUE_PAIRS)
+                .set("max_qp_wr", Limits.QUEUE_DEPTH)
+                .set("max_sge", Limits.SCATTER_ENTRIES)
+                .set("max_sge_rd", Limits.SCATTER_ENTRIES)
+                .set("max_cq", Limits.COMPLETION_QUEUES)
+                .set("max_cqe", Limits.COMPLETIONS)
+                .set("max_mr", Limits.REGIONS)
+                .set("max_pd", Limits.PROTECTION_DOMAINS)
+                .set("max_ah", Limits.ADDRESS_HANDLES)
+                .set("max_qp_rd_atom", Limits.READS_IN_FLIGHT)
+                .set("max_qp_init_rd_atom", Limits.READS_IN_FLIGHT)
+                .set("max_res_rd_atom", (long) Limits.READS_IN_FLIGHT * Limits.QUEUE_PAIRS)
+                .set("atomic_cap", ATOMIC_WITHIN_ADAPTER)
+                .set("max_pkeys", PortAddress.PKEYS)
+                .set("phys_port_cnt", adapter.ports().size());
+        if (!call.isExtended()) {
+            call.body(Uverbs.RESPONSE_ONLY);
+            call.reply(device);
+            return;
+        }
+        KernelException.require(
+                !call.body(Uverbs.EX_QUERY_DEVICE).isSet("comp_mask"), Errno.EINVAL, "unknown query options");
+        call.reply(Uverbs.EX_DEVICE
+                .from(device.bytes(), 0)
+                .set("response_length", Math.min(call.replyBytes(), Uverbs.EX_DEVICE.bytes()))
+                .set("device_cap_flags_ex", CAPABILITIES));
+    }
+
+    static void port(Adapter adapter, UverbsCall call) throws KernelException {
+        int number = call.body(Uverbs.PORT_QUERY).getInt("port_num");
+        KernelException.require(adapter.hasPort(number), Errno.EINVAL, "the adapter has no such port");
+        AdapterPort port = adapter.endPort(number);
+        PortAddress address = port.address();
+        Port link = port.link();
+        call.reply(Uverbs.PORT
+                .blank()
+                .set("port_cap_flags", PortView.capabilities(adapter, port))
+                .set("max_msg_sz", Limits.MESSAGE_BYTES)
+                .set("bad_pkey_cntr", address.pkeyViolations())
+                .set("qkey_viol_cntr", address.qkeyViolations())
+                .set("gid_tbl_len", PortAddress.GIDS)
+                .set("pkey_tbl_len", PortAddress.PKEYS)
+                .set("lid", address.lid())
+                .set("sm_lid", address.smLid())
+                .set("lmc", address.lmc())
+                .set("state", link.state().code())
+                .set("phys_state", link.physicalState())
+                .set("max_mtu", Mtu.MAX_CODE)
+                .set("active_mtu", Mtu.MAX_CODE)
+                .set("max_vl_num", PortView.VL_CODE)
+                .set("subnet_timeout", PortView.TIMEOUT_CODE)
+                .set("active_width", link.rate().widthCode())
+                .set("active_speed", link.rate().speed().verbsCode())
+                .set("link_layer", LINK_LAYER_INFINIBAND));
+    }
+}

@@ -1,0 +1,90 @@
+package muslin.kernel;
+
+import java.util.ArrayDeque;
+import muslin.abi.Errno;
+import org.jspecify.annotations.Nullable;
+
+/** A file that is read one record at a time. The records wait here, so that it is known which have been read. */
+class EventFile extends OpenFile {
+    /** Far above what a program that reads at all leaves waiting. Later records are lost. */
+    static final int MAX_WAITING = 1 << 18;
+
+    /** Counts an object's records that were read: its destruction waits until that many are acknowledged. */
+    static final class Source {
+        int read;
+        private int waiting;
+    }
+
+    private record Entry(byte[] bytes, @Nullable Source source) {}
+
+    private final Machine.Signal signal;
+    private final ArrayDeque<Entry> entries = new ArrayDeque<>(2);
+    private boolean raised;
+    private boolean closed;
+
+    EventFile(Machine machine) throws KernelException {
+        signal = machine.newSignal();
+    }
+
+    @Override
+    public final Machine.Backing backing() {
+        return signal;
+    }
+
+    final void post(byte[] bytes, @Nullable Source source) {
+        if (closed || entries.size() == MAX_WAITING) {
+            return;
+        }
+        entries.add(new Entry(bytes, source));
+        if (source != null) {
+            source.waiting++;
+        }
+        if (!raised) {
+            raised = true;
+            signal.raise();
+        }
+    }
+
+    /** Drops the records of an object that is going away. */
+    final void withdraw(Source source, @Nullable Caller caller) {
+        if (source.waiting > 0) {
+            entries.removeIf(entry -> source.equals(entry.source));
+            if (caller != null) {
+                lowerIfEmpty(caller);
+            }
+        }
+    }
+
+    @Override
+    public long read(Caller caller, long address, long length) throws KernelException {
+        try {
+            Entry entry = entries.peek();
+            if (entry == null) {
+                throw new KernelException(Errno.EAGAIN, "nothing is waiting");
+            }
+            KernelException.require(length >= entry.bytes.length, Errno.EINVAL, "the buffer is too short");
+            caller.copyOut(address, entry.bytes, entry.bytes.length);
+            entries.remove();
+            if (entry.source != null) {
+                entry.source.waiting--;
+                entry.source.read++;
+            }
+            return entry.bytes.length;
+        } finally {
+            lowerIfEmpty(caller);
+        }
+    }
+
+    private void lowerIfEmpty(Caller caller) {
+        if (raised && entries.isEmpty() && caller.lower(this)) {
+            raised = false;
+        }
+    }
+
+    @Override
+    public void close() {
+        closed = true;
+        entries.clear();
+        super.close();
+    }
+}

@@ -1,0 +1,77 @@
+package muslin.kernel;
+
+import muslin.abi.Rxe;
+import muslin.abi.Slot;
+import muslin.transport.RequestRing;
+import muslin.transport.Status;
+import muslin.transport.WorkRequest;
+
+/** A ring that the program posts requests to. A slot stays taken until its request has completed. */
+abstract class PostingRing<R extends WorkRequest> implements RequestRing<R> {
+    private static final int ENTRY_BYTES = Rxe.SCATTER_ENTRY.bytes();
+    private static final Slot ADDRESS = Rxe.SCATTER_ENTRY.slot("addr");
+    private static final Slot LENGTH = Rxe.SCATTER_ENTRY.slot("length");
+    private static final Slot KEY = Rxe.SCATTER_ENTRY.slot("lkey");
+
+    /** The fixed part of the request being fetched, and then its scatter entries. */
+    final byte[] copy;
+
+    private final Ring ring;
+    private final int fixedBytes;
+    private final int maxEntries;
+    private int fetched;
+    private int released;
+
+    PostingRing(Ring ring, int fixedBytes, int maxEntries) {
+        this.ring = ring;
+        this.fixedBytes = fixedBytes;
+        this.maxEntries = maxEntries;
+        copy = new byte[fixedBytes + maxEntries * ENTRY_BYTES];
+    }
+
+    abstract void parse(R into);
+
+    @Override
+    public final int waiting() {
+        int room = ring.capacity() - ring.distance(released, fetched);
+        return Math.min(room, ring.distance(fetched, ring.producer()));
+    }
+
+    @Override
+    public final void fetch(R into) {
+        ring.read(fetched, 0, copy, 0, fixedBytes + Math.min(1, maxEntries) * ENTRY_BYTES);
+        parse(into);
+        fetched = ring.next(fetched);
+    }
+
+    final void addEntries(R into, long count) {
+        if (count > maxEntries) {
+            into.refuse(Status.LOC_QP_OP_ERR);
+            return;
+        }
+        if (count > 1) {
+            ring.read(fetched, fixedBytes, copy, fixedBytes, (int) count * ENTRY_BYTES);
+        }
+        for (int at = fixedBytes; at < fixedBytes + count * ENTRY_BYTES; at += ENTRY_BYTES) {
+            into.addEntry(ADDRESS.get(copy, at), LENGTH.get(copy, at), KEY.getInt(copy, at));
+        }
+    }
+
+    final void readInline(byte[] into, int bytes) {
+        ring.read(fetched, fixedBytes, into, 0, bytes);
+    }
+
+    @Override
+    public final void release() {
+        released = ring.next(released);
+        ring.publishConsumer(released);
+    }
+
+    @Override
+    public final void clear() {
+        fetched = ring.producer();
+        released = fetched;
+
+        ring.publishConsumer(released);
+    }
+}

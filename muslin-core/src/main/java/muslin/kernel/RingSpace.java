@@ -1,0 +1,52 @@
+package muslin.kernel;
+
+import static java.lang.foreign.ValueLayout.JAVA_LONG;
+
+import java.lang.foreign.MemorySegment;
+import java.util.ArrayDeque;
+import java.util.HashMap;
+import java.util.Map;
+import muslin.abi.Errno;
+
+/** Places a context's rings in the memory behind its descriptor. The first page holds the end of the part in use. */
+final class RingSpace {
+    /** Only the pages in use take memory. */
+    static final long BYTES = 16L << 30;
+
+    private static final int SMALLEST_SLOT = 64;
+
+    private final Machine.Area area;
+    private final Map<Long, ArrayDeque<Long>> freeOffsetsBySize = new HashMap<>();
+    private long end = Ring.PAGE_BYTES;
+
+    RingSpace(Machine.Area area) {
+        this.area = area;
+    }
+
+    static long usedBytes(MemorySegment area) {
+        return Math.min(area.get(JAVA_LONG, 0), area.byteSize());
+    }
+
+    Ring allocate(int entries, int entryBytes) throws KernelException {
+        int slotShift = 32 - Integer.numberOfLeadingZeros(Math.max(SMALLEST_SLOT, entryBytes) - 1);
+        int mask = -1 >>> Integer.numberOfLeadingZeros(Math.max(1, entries));
+        long bytes = Ring.bytes(slotShift, mask);
+        Long offset = freeOffsets(bytes).poll();
+        if (offset == null) {
+            KernelException.require(end + bytes <= BYTES, Errno.ENOMEM, "the context's queues take too much memory");
+            offset = end;
+            end += bytes;
+            area.memory().set(JAVA_LONG, 0, end);
+        }
+        return Ring.format(area.memory(), offset, slotShift, mask);
+    }
+
+    void free(Ring ring) {
+        area.discard(ring.offset, ring.bytes());
+        freeOffsets(ring.bytes()).add(ring.offset);
+    }
+
+    private ArrayDeque<Long> freeOffsets(long bytes) {
+        return freeOffsetsBySize.computeIfAbsent(bytes, _ -> new ArrayDeque<>());
+    }
+}

@@ -1,0 +1,105 @@
+package muslin.kernel;
+
+import java.util.HexFormat;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import java.util.UUID;
+import java.util.function.Supplier;
+import muslin.abi.Rxe;
+import muslin.abi.Umad;
+import muslin.abi.Uverbs;
+import muslin.adapter.Adapter;
+import muslin.adapter.AdapterPort;
+import muslin.cluster.Host;
+import muslin.cluster.Places;
+import muslin.fabric.LinkRate;
+import muslin.fabric.Port;
+import muslin.fabric.PortCounter;
+import muslin.mgmt.ib.PortView;
+import muslin.transport.TransportCounter;
+import muslin.wire.PortAddress;
+
+/** The files through which programs find a host's adapter and read its state. */
+final class Sysfs {
+    static final String FIRMWARE = "1.0.0";
+
+    final Map<String, Supplier<String>> files = new LinkedHashMap<>();
+
+    Sysfs(Host host, String deviceName, UUID bootId) {
+        Adapter adapter = host.adapter();
+        fixed("/proc/sys/kernel/hostname", host.name());
+        // UCX tells machines apart by this, and would use shared memory between hosts that had the same.
+        fixed("/proc/sys/kernel/random/boot_id", bootId);
+
+        fixed("/sys/class/infiniband_verbs/abi_version", Uverbs.ABI_VERSION);
+        String verbs = "/sys/class/infiniband_verbs/uverbs0/";
+        fixed(verbs + "ibdev", deviceName);
+        fixed(verbs + "dev", HostKernel.MAJOR + ":" + HostKernel.UVERBS_MINOR);
+        fixed(verbs + "abi_version", Rxe.ABI_VERSION);
+        fixed("/sys/class/infiniband_mad/abi_version", Umad.ABI_VERSION);
+
+        String device = "/sys/class/infiniband/" + deviceName + "/";
+        fixed(device + "node_type", "1: CA");
+        fixed(device + "node_guid", Places.grouped(adapter.guid()));
+        fixed(device + "sys_image_guid", Places.grouped(adapter.guid()));
+        fixed(device + "node_desc", adapter.description());
+        fixed(device + "fw_ver", FIRMWARE);
+        fixed(device + "hw_rev", 0);
+        fixed(device + "hca_type", "Muslin");
+        fixed(device + "board_id", "Muslin virtual adapter");
+        // Selects the stock rxe provider, whatever the device is called.
+        fixed(device + "device/modalias", "rdma_device:Nrxe");
+        fixed(device + "device/numa_node", -1);
+        for (AdapterPort port : adapter.endPorts()) {
+            int number = port.address().port();
+            String mad = "/sys/class/infiniband_mad/umad" + (number - 1) + "/";
+            fixed(mad + "ibdev", deviceName);
+            fixed(mad + "port", number);
+            fixed(mad + "dev", HostKernel.MAJOR + ":" + (number - 1));
+            addPort(device + "ports/" + number + "/", adapter, port);
+        }
+    }
+
+    private void addPort(String directory, Adapter adapter, AdapterPort port) {
+        PortAddress address = port.address();
+        Port link = port.link();
+        live(directory + "lid", () -> "0x" + Integer.toHexString(address.lid()));
+        live(directory + "sm_lid", () -> "0x" + Integer.toHexString(address.smLid()));
+        live(directory + "lid_mask_count", address::lmc);
+        fixed(directory + "sm_sl", 0);
+        live(directory + "cap_mask", () -> "0x" + HexFormat.of().toHexDigits(PortView.capabilities(adapter, port)));
+        live(directory + "state", () -> link.state().code() + ": " + link.state());
+        live(directory + "phys_state", () -> link.physicalState() == Port.PHYSICALLY_UP ? "5: LinkUp" : "2: Polling");
+        live(directory + "rate", () -> rate(link.rate()));
+        fixed(directory + "link_layer", "InfiniBand");
+        live(directory + "gids/0", () -> Places.grouped(address.prefix()) + ":" + Places.grouped(address.guid()));
+        for (int i = 0; i < PortAddress.PKEYS; i++) {
+            int index = i;
+            live(directory + "pkeys/" + i, () -> "0x" + HexFormat.of().toHexDigits((short) address.pkey(index)));
+        }
+        for (PortCounter counter : PortCounter.values()) {
+            live(
+                    directory + "counters/" + counter.label(),
+                    () -> link.counters().get(counter));
+        }
+        for (TransportCounter counter : TransportCounter.values()) {
+            live(
+                    directory + "hw_counters/" + counter.label(),
+                    () -> port.counters().get(counter));
+        }
+    }
+
+    private static String rate(LinkRate rate) {
+        String gbps = String.valueOf(rate.nominalGbps());
+        return (gbps.endsWith(".0") ? gbps.substring(0, gbps.length() - 2) : gbps) + " Gb/sec (" + rate.width() + "X "
+                + rate.speed() + ")";
+    }
+
+    private void fixed(String path, Object content) {
+        live(path, () -> content);
+    }
+
+    private void live(String path, Supplier<Object> content) {
+        files.put(path, () -> content.get() + "\n");
+    }
+}

@@ -1,0 +1,51 @@
+package muslin.kernel;
+
+import java.util.LinkedHashMap;
+import java.util.Map;
+import muslin.abi.Errno;
+import muslin.engine.Engine;
+import muslin.wire.Mad;
+import muslin.wire.MadPort;
+
+/** Routes the MADs that arrive at a port to the agents that programs have registered there. */
+final class UmadPort implements MadPort.Listener {
+    final Engine engine;
+    final MadPort mads;
+    final int number;
+    private final Map<Integer, UmadAgent> agentsByTag = new LinkedHashMap<>();
+    private int lastTag;
+
+    UmadPort(Engine engine, MadPort mads, int number) {
+        this.engine = engine;
+        this.mads = mads;
+        this.number = number;
+        mads.listen(this);
+    }
+
+    /** Returns the tag that the agent's requests carry in the upper half of their transaction id. */
+    int register(UmadAgent agent) throws KernelException {
+        for (UmadAgent other : agentsByTag.values()) {
+            KernelException.require(!other.overlaps(agent), Errno.EINVAL, "another agent has claimed the method");
+        }
+        agentsByTag.put(++lastTag, agent);
+        return lastTag;
+    }
+
+    void unregister(int tag) {
+        agentsByTag.remove(tag);
+    }
+
+    @Override
+    public boolean take(Mad mad) {
+        if (mad.isResponse()) {
+            UmadAgent asker = agentsByTag.get((int) (Mad.TRANSACTION.get(mad.bytes(), 0) >>> 32));
+            return asker != null && asker.takeResponse(mad);
+        }
+        for (UmadAgent agent : agentsByTag.values()) {
+            if (agent.takeRequest(mad)) {
+                return true;
+            }
+        }
+        return false;
+    }
+}

@@ -1,0 +1,98 @@
+package muslin.kernel;
+
+import static java.util.Objects.requireNonNull;
+
+import java.util.LinkedHashSet;
+import java.util.Set;
+import muslin.abi.Errno;
+import muslin.abi.StructValue;
+import muslin.abi.Uverbs;
+import muslin.transport.AsyncEvent;
+import muslin.transport.VerbsException;
+import org.jspecify.annotations.Nullable;
+
+/** The objects of one open device. Its memory is that of the process which opened it. */
+final class VerbsContext {
+    /** Makes an object, or leaves nothing behind. */
+    interface Factory<T> {
+        T create() throws KernelException, VerbsException;
+    }
+
+    final HostKernel kernel;
+    final RingSpace rings;
+    final EventFile asyncEvents;
+    private final Set<VerbsObject> objects = new LinkedHashSet<>();
+
+    VerbsContext(HostKernel kernel, RingSpace rings) throws KernelException {
+        this.kernel = kernel;
+        this.rings = rings;
+        asyncEvents = new EventFile(kernel.machine) {
+            @Override
+            public void describe(StructValue traits) {
+                byte[] fatal = asyncRecord(0, AsyncEvent.DEVICE_FATAL);
+                traits.set("farewell_length", fatal.length).array("farewell").put(fatal);
+            }
+        };
+    }
+
+    private static byte[] asyncRecord(long element, AsyncEvent event) {
+        return Uverbs.ASYNC_EVENT
+                .blank()
+                .set("element", element)
+                .set("event_type", event.code())
+                .bytes();
+    }
+
+    void raise(AsyncEvent event, long element, EventFile.Source source) {
+        asyncEvents.post(asyncRecord(element, event), source);
+    }
+
+    <T extends VerbsObject> T create(VerbsObject.Kind kind, Factory<T> factory) throws KernelException, VerbsException {
+        KernelException.require(kernel.count(kind, 0) < kind.limit, Errno.ENOMEM, "the adapter has no more of these");
+        T object = factory.create();
+        kernel.handles.add(handle -> {
+            object.handle = handle;
+            return object;
+        });
+        kernel.count(kind, 1);
+        objects.add(object);
+        return object;
+    }
+
+    @SuppressWarnings("ReferenceEquality")
+    <T extends VerbsObject> @Nullable T find(Class<T> type, int handle) {
+        VerbsObject object = kernel.handles.get(handle);
+        return type.isInstance(object) && requireNonNull(object).context == this ? type.cast(object) : null;
+    }
+
+    <T extends VerbsObject> T get(Class<T> type, int handle) throws KernelException {
+        T object = find(type, handle);
+        if (object == null) {
+            throw new KernelException(Errno.EINVAL, "this context has no such object");
+        }
+        return object;
+    }
+
+    void destroy(VerbsObject object, Caller caller) throws VerbsException {
+        object.requireUnused();
+        objects.remove(object);
+        discard(object, caller);
+    }
+
+    private void discard(VerbsObject object, @Nullable Caller caller) {
+        object.destroy(caller);
+        kernel.handles.remove(object.handle);
+        kernel.count(object.kind, -1);
+    }
+
+    void close() {
+        for (VerbsObject.Kind kind : VerbsObject.Kind.values()) {
+            for (VerbsObject object : objects) {
+                if (object.kind == kind) {
+                    discard(object, null);
+                }
+            }
+        }
+        objects.clear();
+    }
+}

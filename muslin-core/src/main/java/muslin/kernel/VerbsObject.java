@@ -1,0 +1,40 @@
+package muslin.kernel;
+
+import muslin.transport.Limits;
+import muslin.transport.VerbsException;
+import org.jspecify.annotations.Nullable;
+
+/** Something that a program made through uverbs and names by a handle. */
+abstract class VerbsObject {
+    /** In the order in which a closing context destroys them, each with the most that a host may have. */
+    enum Kind {
+        QUEUE_PAIR(Limits.QUEUE_PAIRS),
+        ADDRESS_HANDLE(Limits.ADDRESS_HANDLES),
+        REGION(Limits.REGIONS),
+        COMPLETION_QUEUE(Limits.COMPLETION_QUEUES),
+        PROTECTION_DOMAIN(Limits.PROTECTION_DOMAINS);
+
+        final int limit;
+
+        Kind(int limit) {
+            this.limit = limit;
+        }
+    }
+
+    final VerbsContext context;
+    final Kind kind;
+
+    /** Set when the context takes the object in. */
+    int handle;
+
+    VerbsObject(VerbsContext context, Kind kind) {
+        this.context = context;
+        this.kind = kind;
+    }
+
+    /** Refuses while other objects depend on this one. */
+    void requireUnused() throws VerbsException {}
+
+    /** The caller is null when the whole context is closing. */
+    abstract void destroy(@Nullable Caller caller);
+}

@@ -1,0 +1,131 @@
+package muslin.live;
+
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.function.Function;
+import muslin.abi.ShimProtocol;
+import muslin.cluster.Cluster;
+import muslin.cluster.Topology;
+import muslin.engine.Engine;
+import muslin.fabric.LinkRate;
+import muslin.kernel.KernelException;
+
+/** A cluster that runs against the wall clock, with a directory through which programs attach. */
+public final class LiveFabric {
+    /** About the time that a fast link takes to fill a batch of copies. */
+    private static final long COPY_HOLD_PS = 12 * Engine.MICROSECOND;
+
+    /** Hosts get the addresses 127.N.x.y. The shim takes 127.(N + 128).x.y too. */
+    private static final int FIRST_NETWORK = 16;
+
+    private static final int LAST_NETWORK = 126;
+
+    /** The processes and the device files that are attached. */
+    public record Attachments(int processes, int files) {}
+
+    private final String name;
+    private final Cluster cluster;
+    private final Installation installation;
+    private final FabricDirectory directory;
+    private final SharedMemory board;
+    private final Sessions sessions;
+    private final Workers workers;
+    private final Door door;
+    private final Undertaker undertaker;
+    private int networkClaim;
+    private boolean closed;
+
+    private LiveFabric(
+            String name, Cluster cluster, String deviceName, Installation installation, FabricDirectory directory)
+            throws IOException, KernelException {
+        this.name = name;
+        this.cluster = cluster;
+        this.installation = installation;
+        this.directory = directory;
+        board = SharedMemory.create("muslin-board", ShimProtocol.BOARD.bytes(), 0);
+        sessions = new Sessions(cluster, directory, deviceName, board.fd());
+        workers = new Workers(new Board(board.memory()), cluster, sessions);
+        door = new Door(directory.path().resolve("door"), workers, sessions);
+        directory.furnish(cluster, claimNetwork(), installation);
+        undertaker = new Undertaker(directory, board.fd());
+        workers.start();
+        door.start();
+    }
+
+    public static LiveFabric start(
+            String name, Topology topology, LinkRate rate, String deviceName, Installation installation)
+            throws IOException, InterruptedException {
+        var cluster = new Cluster(new Engine(), topology, rate, deviceName, COPY_HOLD_PS);
+        FabricDirectory directory = FabricDirectory.claim(name);
+        try {
+            return new LiveFabric(name, cluster, deviceName, installation, directory);
+        } catch (IOException | KernelException failure) {
+            directory.remove();
+            throw new IOException(failure.getMessage(), failure);
+        }
+    }
+
+    /** An abstract socket is one for all users of a network namespace, and cannot outlive its process. */
+    private String claimNetwork() throws IOException {
+        for (int network = FIRST_NETWORK; network <= LAST_NETWORK; network++) {
+            try {
+                networkClaim = UnixSocket.bind("\0muslin-network-127." + network);
+                return "127." + network;
+            } catch (KernelException taken) {
+                // Another fabric has it.
+            }
+        }
+        throw new IOException((LAST_NETWORK - FIRST_NETWORK + 1) + " fabrics are running, and no addresses are left");
+    }
+
+    public Path directory() {
+        return directory.path();
+    }
+
+    /** Runs the function as the model's owner. */
+    public synchronized <T> T call(Function<Cluster, T> function) {
+        if (closed) {
+            throw new IllegalArgumentException("the fabric has stopped");
+        }
+        return workers.call(() -> function.apply(cluster));
+    }
+
+    public Attachments attachments() {
+        return call(_ -> new Attachments(sessions.processCount(), sessions.fileCount()));
+    }
+
+    /** The words that, put before a command, run it on the host. */
+    public List<String> onHost(String host) {
+        return List.of(installation.launcher().toString(), "on", "--name", name, host);
+    }
+
+    /** Starts a command on the host, with this process's descriptors and environment. */
+    public Job startJob(String host, List<byte[]> command) throws IOException {
+        List<byte[]> arguments = Child.encode(onHost(host).toArray(new String[0]));
+        arguments.addAll(command);
+        try {
+            return new Job(arguments, undertaker.pid());
+        } catch (KernelException failure) {
+            throw new IOException(failure.getMessage(), failure);
+        }
+    }
+
+    public synchronized boolean isClosed() {
+        return closed;
+    }
+
+    /** Programs that are still attached get flushed completions, a fatal event and errors. */
+    public synchronized void close() throws IOException, InterruptedException {
+        if (!closed) {
+            closed = true;
+            door.close();
+            workers.stop();
+            sessions.close();
+            board.close();
+            Libc.close(networkClaim);
+            directory.remove();
+            undertaker.dismiss();
+        }
+    }
+}

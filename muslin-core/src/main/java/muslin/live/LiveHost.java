@@ -1,0 +1,70 @@
+package muslin.live;
+
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.StandardCopyOption;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.Map;
+import java.util.Random;
+import java.util.UUID;
+import java.util.function.Supplier;
+import muslin.abi.Errno;
+import muslin.kernel.HostKernel;
+import muslin.kernel.KernelException;
+
+/** A host that programs have used: its kernel, and the directory that stands in for its {@code /sys} and {@code /dev}. */
+final class LiveHost {
+    final HostKernel kernel;
+    private final Path root;
+    private final Map<String, Supplier<String>> files;
+    private final Map<String, String> written = new HashMap<>();
+    private boolean built;
+
+    LiveHost(HostKernel kernel, Path root) {
+        this.kernel = kernel;
+        this.root = root;
+        files = kernel.files(new UUID(new Random().nextLong(), System.nanoTime()));
+    }
+
+    /** A program is about to use the path. */
+    void refresh(String path) throws KernelException {
+        try {
+            if (!built) {
+                build();
+                built = true;
+            }
+            String normal = Path.of(path).normalize().toString();
+            Supplier<String> content = files.get(normal);
+            String now = content == null ? null : content.get();
+            if (now != null && !now.equals(written.get(normal))) {
+                // Renamed into place, since another program may be reading the file.
+                Path fresh = Files.writeString(root.resolve("fresh"), now);
+                Files.move(fresh, root.resolve(normal.substring(1)), StandardCopyOption.ATOMIC_MOVE);
+                written.put(normal, now);
+            }
+        } catch (IOException | IllegalArgumentException failure) {
+            throw new KernelException(Errno.EIO, "cannot write " + root + ": " + failure);
+        }
+    }
+
+    private void build() throws IOException {
+        var directories = new HashSet<Path>();
+        for (Map.Entry<String, Supplier<String>> file : files.entrySet()) {
+            Path path = root.resolve(file.getKey().substring(1));
+            if (directories.add(path.getParent())) {
+                Files.createDirectories(path.getParent());
+            }
+            String content = file.getValue().get();
+            Files.writeString(path, content);
+            written.put(file.getKey(), content);
+        }
+        // Opening one of these is a call to the fabric. To stat, it must look like a character device.
+        Path devices = Files.createDirectories(root.resolve("dev/infiniband"));
+        for (String device : kernel.devices()) {
+            Files.deleteIfExists(devices.resolve(device));
+            Files.createSymbolicLink(devices.resolve(device), Path.of("/dev/null"));
+        }
+    }
+}

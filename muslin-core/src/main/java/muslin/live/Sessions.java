@@ -1,0 +1,151 @@
+package muslin.live;
+
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.HashMap;
+import java.util.Map;
+import muslin.abi.Errno;
+import muslin.abi.ShimProtocol;
+import muslin.abi.StructValue;
+import muslin.cluster.Cluster;
+import muslin.cluster.Host;
+import muslin.kernel.HostKernel;
+import muslin.kernel.KernelException;
+import muslin.kernel.Machine;
+
+/** All attached processes. Apart from {@link #isWaiting}, only the model's owner calls it. */
+final class Sessions implements Workers.Input, Machine {
+    private final Cluster cluster;
+    private final FabricDirectory directory;
+    private final String deviceName;
+    private final int boardFd;
+    private final Map<Integer, LiveHost> hosts = new HashMap<>();
+    private final OpenFiles openFiles = new OpenFiles();
+    private final ProcessMemory.Scratch scratch = new ProcessMemory.Scratch();
+
+    /** Workers look at mailboxes without owning the model, so a mailbox's place stays mapped and is reused. */
+    private final ArrayDeque<Long> vacantAddresses = new ArrayDeque<>();
+
+    private volatile Session[] sessions = {};
+
+    Sessions(Cluster cluster, FabricDirectory directory, String deviceName, int boardFd) {
+        this.cluster = cluster;
+        this.directory = directory;
+        this.deviceName = deviceName;
+        this.boardFd = boardFd;
+    }
+
+    /** Answers a process's hello. The socket stays open until {@link #detach}, whatever the answer. */
+    void attach(int socket) {
+        StructValue hello = ShimProtocol.HELLO.blank();
+        int[] fds = UnixSocket.receive(socket, hello.bytes());
+        try {
+            UnixSocket.Peer peer = UnixSocket.peer(socket);
+            long number = hello.get("host");
+            KernelException.require(peer.uid() == Libc.GETEUID.call(), Errno.EACCES, "another user's process");
+            KernelException.require(
+                    hello.get("version") == ShimProtocol.PROTOCOL_VERSION && fds.length == 2,
+                    Errno.EPROTO,
+                    "another version of the shim");
+            KernelException.require(number >= 1 && number <= cluster.hosts().size(), Errno.ENODEV, "no such host");
+            Long vacant = vacantAddresses.poll();
+            SharedMemory shared = SharedMemory.create("muslin-mailbox", Mailbox.BYTES, vacant == null ? 0 : vacant);
+            Session[] more = Arrays.copyOf(sessions, sessions.length + 1);
+            more[more.length - 1] = new Session(
+                    socket,
+                    shared,
+                    host((int) number),
+                    new ProcessMemory(peer.pid(), fds[0], scratch),
+                    new MemoryMap(fds[1]),
+                    openFiles);
+            sessions = more;
+            UnixSocket.send(socket, 0, boardFd, shared.fd());
+        } catch (KernelException refusal) {
+            for (int fd : fds) {
+                Libc.close(fd);
+            }
+            UnixSocket.send(socket, refusal.errno());
+        }
+    }
+
+    private LiveHost host(int number) {
+        LiveHost host = hosts.get(number);
+        if (host == null) {
+            Host modelled = cluster.hosts().get(number - 1);
+            host = new LiveHost(new HostKernel(cluster.engine(), this, modelled, deviceName), directory.tree(modelled));
+            hosts.put(number, host);
+        }
+        return host;
+    }
+
+    void detach(int socket) {
+        var staying = new ArrayList<Session>();
+        Session leaving = null;
+        for (Session session : sessions) {
+            if (session.socket == socket) {
+                leaving = session;
+            } else {
+                staying.add(session);
+            }
+        }
+        if (leaving == null) {
+            Libc.close(socket);
+            return;
+        }
+        sessions = staying.toArray(new Session[0]);
+        leaving.close();
+        vacantAddresses.add(leaving.shared.vacate());
+    }
+
+    @Override
+    public boolean isWaiting() {
+        for (Session session : sessions) {
+            if (session.mailbox.isWaiting()) {
+                return true;
+            }
+        }
+        return false;
+    }
+
+    @Override
+    public boolean serve() {
+        boolean any = false;
+        for (Session session : sessions) {
+            if (session.mailbox.isWaiting()) {
+                session.serve();
+                any = true;
+            }
+        }
+        return any;
+    }
+
+    @Override
+    public Area newArea(long bytes) throws KernelException {
+        return SharedMemory.create(directory.areaName(), bytes, 0);
+    }
+
+    @Override
+    public Signal newSignal() throws KernelException {
+        return new SocketSignal();
+    }
+
+    int processCount() {
+        return sessions.length;
+    }
+
+    int fileCount() {
+        return openFiles.size();
+    }
+
+    /** The workers have stopped. */
+    void close() {
+        cluster.dma().flush();
+        openFiles.flushAll();
+        for (Session session : sessions) {
+            session.close();
+            session.shared.close();
+        }
+        sessions = new Session[0];
+    }
+}

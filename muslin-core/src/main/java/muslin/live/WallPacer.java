@@ -1,0 +1,44 @@
+package muslin.live;
+
+import muslin.engine.Engine;
+
+/**
+ * Lets model time pass no faster than the wall clock. When the model cannot keep up, or the process was paused, the
+ * time is lost instead of made up: racing to catch up would burn through timeouts that wait for real programs.
+ */
+final class WallPacer {
+    /** Enough to even out late wake-ups, so that a slow link still delivers its rate. */
+    private static final long CATCH_UP_PS = 2 * Engine.MILLISECOND;
+
+    /** How many events run between two looks at the programs' mailboxes. */
+    private static final int SLICE_EVENTS = 128;
+
+    private final Engine engine;
+    private long lastNs = System.nanoTime();
+
+    /** The model time that the wall clock allows. */
+    private long allowedPs;
+
+    WallPacer(Engine engine) {
+        this.engine = engine;
+        allowedPs = engine.nowPs();
+    }
+
+    /** Runs a slice of the events that are due. Returns how long the next one is away, 0 if it is due too. */
+    long advance(long nowNs) {
+        // An idle fabric can sleep for longer than picoseconds can count.
+        long elapsedPs = Math.min(nowNs - lastNs, 86_400_000_000_000L) * Engine.NANOSECOND;
+        lastNs = nowNs;
+        allowedPs += elapsedPs;
+        long aheadPs = allowedPs - engine.nowPs();
+        long untilNextPs = engine.untilNextEventPs();
+        if (untilNextPs < aheadPs - CATCH_UP_PS) {
+            allowedPs = engine.nowPs() + untilNextPs + CATCH_UP_PS;
+        }
+        if (!engine.runUntil(allowedPs, SLICE_EVENTS)) {
+            return 0;
+        }
+        untilNextPs = engine.untilNextEventPs();
+        return untilNextPs == Engine.NEVER ? Futex.FOREVER : untilNextPs / Engine.NANOSECOND;
+    }
+}

@@ -1,0 +1,72 @@
+/* What the shim and the fabric share. muslin.abi.ShimProtocol mirrors it, and a test compares the two. */
+#ifndef MUSLIN_PROTOCOL_H
+#define MUSLIN_PROTOCOL_H
+
+#include <stdint.h>
+
+enum { PROTOCOL_VERSION = 1, MAX_WORKERS = 8, MAX_CPUS = 1024, GATES = 16384, GATE_SHIFT = 8, MAX_DRAINS = 4 };
+
+/* Sent on connecting, with descriptors of the process's memory and of its maps. The answer is an errno, and with
+ * zero come descriptors of the board and of the mailbox. */
+struct hello {
+    uint32_t version;
+    uint32_t host;
+};
+
+struct worker {
+    uint32_t asleep; /* a futex */
+    uint8_t padding[60];
+};
+
+/* One for the whole fabric. Programs only read it. */
+struct board {
+    uint32_t owner; /* 1 + the worker that is running the model, or 0 */
+    uint8_t padding[60];
+    struct worker workers[MAX_WORKERS];
+    uint8_t worker_of_cpu[MAX_CPUS];
+};
+
+enum operation { OP_PATH, OP_OPEN, OP_READ, OP_WRITE, OP_IOCTL, OP_ADOPT, OP_CLOSE };
+
+/* How to treat a descriptor that the fabric made. */
+struct file {
+    uint32_t id;
+    uint32_t device; /* if not 0, fstat shows a character device with this number */
+
+    /* A write of this length and first word is a doorbell, if the gate of the key within it is open. */
+    uint32_t doorbell_length;
+    uint32_t doorbell_word;
+    uint32_t doorbell_key_at;
+
+    /* What one last read gives when the fabric is gone. */
+    uint32_t farewell_length;
+    uint8_t farewell[16];
+};
+
+/* One for each process. It holds one call at a time, and no call blocks in the fabric. */
+struct mailbox {
+    uint64_t rung;  /* bit n: look at bells[4n] to bells[4n + 3] */
+    uint64_t guard; /* the program's address of `scratch`, which proves that its pid still means this memory */
+    uint32_t asked;
+    uint32_t operation;
+    int32_t fd;
+    uint32_t padding0;
+    uint64_t address;
+    uint64_t length;
+    uint64_t flags;
+    uint64_t padding1;
+
+    uint32_t answered; /* a futex */
+    uint32_t caller_sleeps;
+    int64_t result;                /* or minus an errno */
+    uint64_t store_fd_at;          /* where the number of a new descriptor goes; 0 makes it the result */
+    struct file given;             /* if its id is not 0, a new descriptor waits on the socket */
+    int32_t drain_fds[MAX_DRAINS]; /* descriptors to take a readiness byte from, or -1 */
+    uint64_t scratch;
+    uint8_t padding2[40];
+
+    uint64_t bells[GATES / 64];
+    uint32_t gates[GATES];
+};
+
+#endif

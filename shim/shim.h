@@ -1,0 +1,58 @@
+/* The preloaded library that puts a program on a virtual host. It knows paths, descriptors and bytes; what they
+ * mean is the fabric's business. */
+#ifndef MUSLIN_SHIM_H
+#define MUSLIN_SHIM_H
+
+#undef _FORTIFY_SOURCE
+#define _GNU_SOURCE
+#include <dlfcn.h>
+#include <errno.h>
+#include <stdbool.h>
+#include <stdint.h>
+#include <sys/types.h>
+
+#include "protocol.h"
+
+#define EXPORT __attribute__((visibility("default")))
+#define LOAD(word) __atomic_load_n(&(word), __ATOMIC_SEQ_CST)
+#define STORE(word, value) __atomic_store_n(&(word), (value), __ATOMIC_SEQ_CST)
+
+/* The function that this library hides. */
+#define REAL(name)                                                                                                     \
+    ({                                                                                                                 \
+        static __typeof__(&name) next;                                                                                 \
+        if (!next) {                                                                                                   \
+            next = (__typeof__(&name))dlsym(RTLD_NEXT, #name);                                                         \
+        }                                                                                                              \
+        next;                                                                                                          \
+    })
+
+enum { SHORT_PATH = 512, MAX_FDS = 65536 };
+
+/* host.c */
+struct host {
+    char name[64];
+    char fabric[108];
+    char tree[200];   /* the directory that stands in for this host's /sys and /dev */
+    uint32_t address; /* in host order; the low 16 bits are the host's number */
+};
+
+/* NULL if the environment names no host. */
+const struct host *this_host(void);
+
+/* session.c. Results are those of system calls: -1 and errno on failure. */
+ssize_t call_fabric(enum operation operation, int fd, const void *address, size_t length, uint64_t flags);
+bool ring_doorbell(uint32_t key);
+int session_socket(void);
+void move_session_socket(void);
+
+/* False in a child of vfork, which shares our memory but not our descriptors. */
+bool owns_descriptors(void);
+
+/* descriptors.c */
+const struct file *tracked(int fd);
+int tracked_limit(void);
+void track(int fd, const struct file *file);
+void forget(int fd);
+
+#endif
