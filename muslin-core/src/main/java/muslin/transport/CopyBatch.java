@@ -145,6 +145,7 @@ final class CopyBatch {
     }
 
     private void finish() {
+        int due = sequels.size();
         int ran = 0;
         for (int i = 0; i < size; i++) {
             Copy copy = copies[i];
@@ -156,8 +157,13 @@ final class CopyBatch {
                 copy.stream.sourceEnded = !copy.source.memory().isAlive();
             }
         }
-        runSequels(ran, sequels.size());
-        sequels.clear();
+        runSequels(ran, due);
+        // A sequel that posts to a QP in Error queues a flush completion, which belongs to the next batch.
+        if (sequels.size() > due) {
+            sequels.subList(0, due).clear();
+        } else {
+            sequels.clear();
+        }
         size = 0;
         bytes = 0;
         staged = 0;

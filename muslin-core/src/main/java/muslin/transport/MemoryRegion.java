@@ -26,7 +26,7 @@ public final class MemoryRegion {
 
     boolean allows(ProtectionDomain user, long start, long bytes, int access) {
         long offset = start - iova;
-        return user == domain && Access.grants(rights, access) && offset >= 0 && offset <= length - bytes;
+        return user == domain && Access.grants(rights, access) && bytes >= 0 && offset >= 0 && offset <= length - bytes;
     }
 
     long hostAddress(long start) {

@@ -79,7 +79,7 @@ final class RcCompleter {
             takeCredits(packet);
             qp.schedule();
         }
-        if (ahead <= 0 || !requester.hasAssigned(psn) || (awaitsMissing && ahead != 1) || packet.isStale()) {
+        if (ahead <= 0 || !requester.hasStarted(psn) || (awaitsMissing && ahead != 1) || packet.isStale()) {
             return;
         }
         awaitsMissing = false;

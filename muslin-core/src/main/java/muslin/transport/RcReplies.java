@@ -41,6 +41,9 @@ final class RcReplies {
     /** Oldest first. */
     private final List<Answer> answers = new ArrayList<>(0);
 
+    /** For checking the key of a repeated read without disturbing its answer. */
+    private final ScatterList trial;
+
     private int dueAnswers;
     private int msn;
     private int queuedSyndrome = NONE;
@@ -49,11 +52,16 @@ final class RcReplies {
 
     RcReplies(QueuePair qp) {
         this.qp = qp;
+        trial = new ScatterList(qp.domain);
         leavingUntilPs = qp.transport.engine.nowPs();
     }
 
-    void countMessage() {
+    /** Also forgets answers that are half a PSN cycle old, before their PSNs come round again. */
+    void countMessage(int psn) {
         msn = Psn.add(msn, 1);
+        while (dueAnswers == 0 && !answers.isEmpty() && Psn.distance(answers.getFirst().firstPsn, psn) < 0) {
+            answers.removeFirst().data.clear();
+        }
     }
 
     /** Whether another read or atomic would push out one that is still unanswered. */
@@ -94,13 +102,14 @@ final class RcReplies {
         answer.lastPsn = Psn.add(request.psn(), packets - 1);
         answer.everSent = false;
         makeDue(answer, request.psn());
-        countMessage();
+        countMessage(request.psn());
         return answer;
     }
 
     /** Aims the list at the whole of a read, given the request for its part from the offset on. */
     private boolean point(ScatterList list, Packet request, long offset) {
         int at = request.extensionAt();
+        list.clear();
         return list.add(
                 qp.transport.region(Reth.RKEY.get(request.headers, at)),
                 Reth.ADDRESS.get(request.headers, at) - offset,
@@ -119,7 +128,7 @@ final class RcReplies {
     /** Returns whether the duplicate earned a reply. */
     boolean answerDuplicate(Packet packet, int expectedPsn) {
         int psn = packet.psn();
-        // Counted back from the expected PSN, since a remembered request may be a whole PSN cycle old.
+        // Counted back from the expected PSN, since a remembered request may be over half a PSN cycle old.
         int index = answers.size();
         while (index > 0 && age(answers.get(index - 1).lastPsn, expectedPsn) <= age(psn, expectedPsn)) {
             index--;
@@ -156,7 +165,7 @@ final class RcReplies {
                 && offset >= 0
                 && offset + Reth.LENGTH.read(request.headers, request.extensionAt()) == read.data.length()
                 && read.data.isRegistered()
-                && point(new ScatterList(qp.domain), request, offset);
+                && point(trial, request, offset);
         if (same) {
             qp.transport.dma.settle(qp.receiveQueue.arrivals);
             makeDue(read, request.psn());

@@ -24,6 +24,7 @@ final class RcRequester {
 
     private int nextPsn;
     private int unassignedPsn;
+    private int unstartedPsn;
     private int messages;
     private int creditLimit;
     private boolean unlimitedCredits;
@@ -42,14 +43,16 @@ final class RcRequester {
     void startAt(int psn) {
         nextPsn = psn;
         unassignedPsn = psn;
+        unstartedPsn = psn;
     }
 
     int nextPsn() {
         return nextPsn;
     }
 
-    boolean hasAssigned(int psn) {
-        return Psn.distance(psn, unassignedPsn) > 0;
+    /** A request that is faulty or waiting has PSNs too, but no response may speak for it. */
+    boolean hasStarted(int psn) {
+        return Psn.distance(psn, unstartedPsn) > 0;
     }
 
     @Nullable
@@ -60,6 +63,7 @@ final class RcRequester {
         }
         if (!request.started) {
             request.started = true;
+            unstartedPsn = Psn.add(request.lastPsn, 1);
             creditLimit = Psn.add(creditLimit, request.operation.consumesReceive() ? 0 : 1);
         }
         int index = Psn.distance(request.firstPsn, nextPsn);

@@ -190,7 +190,7 @@ final class RcResponder {
         if (opcode.endsMessage()) {
             message = null;
             messageOffset = 0;
-            replies.countMessage();
+            replies.countMessage(packet.psn());
         }
         return Verdict.ACCEPT;
     }

@@ -43,7 +43,7 @@ public final class SendRequest extends WorkRequest {
     /** Takes the place of scatter entries: the caller puts the message at the start of the returned array. */
     public byte[] inline(int bytes) {
         if (inlineData.length < bytes) {
-            inlineData = new byte[qp.capacity().inlineBytes()];
+            inlineData = new byte[Math.max(bytes, qp.capacity().inlineBytes())];
         }
         inline = true;
         length = bytes;
@@ -58,6 +58,10 @@ public final class SendRequest extends WorkRequest {
     @Override
     void blank() {
         super.blank();
+        operation = Operation.SEND;
+        signalled = false;
+        fenced = false;
+        route = null;
         next = null;
         inline = false;
         started = false;
@@ -66,8 +70,10 @@ public final class SendRequest extends WorkRequest {
 
     void measure(int maxBytes) {
         long bytes = inline ? length : buffer.length();
-        if (bytes > maxBytes) {
+        if (bytes > maxBytes || (inline && length > qp.capacity().inlineBytes())) {
             refuse(Status.LOC_LEN_ERR);
+        } else if (inline && operation.fetches()) {
+            refuse(Status.LOC_QP_OP_ERR);
         }
         length = (int) Math.min(bytes, maxBytes);
     }
