@@ -18,6 +18,7 @@ final class RingSpace {
     private final Machine.Area area;
     private final Map<Long, ArrayDeque<Long>> freeOffsetsBySize = new HashMap<>();
     private long end = Ring.PAGE_BYTES;
+    private boolean abandoned;
 
     RingSpace(Machine.Area area) {
         this.area = area;
@@ -42,8 +43,15 @@ final class RingSpace {
     }
 
     void free(Ring ring) {
-        area.discard(ring.offset, ring.bytes());
-        freeOffsets(ring.bytes()).add(ring.offset);
+        if (!abandoned) {
+            area.discard(ring.offset, ring.bytes());
+            freeOffsets(ring.bytes()).add(ring.offset);
+        }
+    }
+
+    /** From now on rings stay as they are: a program that outlives its context may still poll its last completions. */
+    void abandon() {
+        abandoned = true;
     }
 
     private ArrayDeque<Long> freeOffsets(long bytes) {

@@ -86,6 +86,7 @@ final class VerbsContext {
     }
 
     void close() {
+        rings.abandon();
         for (VerbsObject.Kind kind : VerbsObject.Kind.values()) {
             for (VerbsObject object : objects) {
                 if (object.kind == kind) {

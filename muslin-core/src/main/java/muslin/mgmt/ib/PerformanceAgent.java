@@ -1,5 +1,6 @@
 package muslin.mgmt.ib;
 
+import muslin.fabric.Switch;
 import java.util.Arrays;
 import java.util.List;
 import muslin.bits.Field;
@@ -33,8 +34,8 @@ public final class PerformanceAgent extends Agent {
         boolean get = request.get(Mad.METHOD) == Mad.GET;
         return switch (request.get(Mad.ATTRIBUTE)) {
             case ClassPortInfo.ID -> get ? classPortInfo(request.bytes()) : Mad.UNSUPPORTED_ATTRIBUTE;
-            case PortCounters.ID -> counters(request.bytes(), PortCounters.COUNTERS, get);
-            case PortCountersExtended.ID -> counters(request.bytes(), PortCountersExtended.COUNTERS, get);
+            case PortCounters.ID -> counters(request, PortCounters.COUNTERS, get);
+            case PortCountersExtended.ID -> counters(request, PortCountersExtended.COUNTERS, get);
             default -> Mad.UNSUPPORTED_ATTRIBUTE;
         };
     }
@@ -48,8 +49,10 @@ public final class PerformanceAgent extends Agent {
         return Mad.OK;
     }
 
-    private int counters(byte[] bytes, List<Member> fields, boolean get) {
-        int number = PortCounters.PORT_SELECT.get(bytes, AT);
+    private int counters(Mad request, List<Member> fields, boolean get) {
+        byte[] bytes = request.bytes();
+        int selected = PortCounters.PORT_SELECT.get(bytes, AT);
+        int number = selected == 0 && !(node instanceof Switch) ? request.route().port() : selected;
         if (number != ALL_PORTS && !node.hasPort(number)) {
             return Mad.INVALID_VALUE;
         }
