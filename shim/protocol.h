@@ -13,17 +13,22 @@ struct hello {
     uint32_t host;
 };
 
-struct worker {
-    uint32_t asleep; /* a futex */
+struct line {
+    uint32_t value;
     uint8_t padding[60];
 };
 
-/* One for the whole fabric. Programs only read it. */
+/* One for the whole fabric. */
 struct board {
     uint32_t owner; /* 1 + the worker that is running the model, or 0 */
-    uint8_t padding[60];
-    struct worker workers[MAX_WORKERS];
+    uint8_t padding0[60];
+    struct line asleep[MAX_WORKERS];
     uint8_t worker_of_cpu[MAX_CPUS];
+    uint8_t padding1[63936];
+
+    /* Programs can write only from this page on. To wake a worker, add to its futex; any other change to one merely
+     * keeps that worker from sleeping once. */
+    struct line kicks[MAX_WORKERS];
 };
 
 enum operation { OP_PATH, OP_OPEN, OP_READ, OP_WRITE, OP_IOCTL, OP_ADOPT, OP_CLOSE };
@@ -50,14 +55,14 @@ struct mailbox {
     uint32_t asked;
     uint32_t operation;
     int32_t fd;
-    uint32_t padding0;
+    uint32_t cpu; /* where the latest call or doorbell came from */
     uint64_t address;
     uint64_t length;
     uint64_t flags;
     uint64_t padding1;
 
-    uint32_t answered; /* a futex */
-    uint32_t caller_sleeps;
+    uint32_t answered;
+    uint32_t caller_sleeps;        /* a futex, which the fabric clears and wakes once it has been here */
     int64_t result;                /* or minus an errno */
     uint64_t store_fd_at;          /* where the number of a new descriptor goes; 0 makes it the result */
     struct file given;             /* if its id is not 0, a new descriptor waits on the socket */

@@ -1,29 +1,26 @@
-/* This process's connection to the fabric: calls and doorbells through shared memory. */
+/* This process's connection to the fabric: the handshake, and calls through shared memory. */
 #include "shim.h"
 
 #include <fcntl.h>
-#include <linux/futex.h>
-#include <poll.h>
 #include <pthread.h>
-#include <sched.h>
 #include <stdio.h>
 #include <string.h>
 #include <sys/mman.h>
 #include <sys/prctl.h>
 #include <sys/random.h>
 #include <sys/socket.h>
-#include <sys/syscall.h>
 #include <sys/un.h>
 #include <unistd.h>
 
-enum { SPINS = 400, YIELDS = 100, NAP_NS = 1000000, HIDDEN_FDS_FROM = 512 };
+enum { HIDDEN_FDS_FROM = 512 };
 
 static pthread_mutex_t call_lock = PTHREAD_ERRORCHECK_MUTEX_INITIALIZER_NP;
 static int link_fd = -1;
-static bool fabric_gone;
+
 static pid_t own_pid;
-static const struct board *board;
-static struct mailbox *mailbox;
+struct board *board;
+struct mailbox *mailbox;
+bool fabric_gone;
 
 int session_socket(void) {
     return link_fd;
@@ -88,9 +85,10 @@ static bool map_shared(const int fds[2]) {
     uint64_t random = 0;
     (void)!getrandom(&random, sizeof random, GRND_NONBLOCK);
     void *hint = (void *)((UINT64_C(1) << 45) | (random & ((UINT64_C(1) << 44) - 65536)));
-    void *fabric_wide = board ? (void *)board : mmap(NULL, sizeof *board, PROT_READ, MAP_SHARED, fds[0], 0);
+    struct board *fabric_wide = board ? board : mmap(NULL, sizeof *board, PROT_READ, MAP_SHARED, fds[0], 0);
     struct mailbox *own = mmap(hint, sizeof *own, PROT_READ | PROT_WRITE, MAP_SHARED, fds[1], 0);
-    if (fabric_wide == MAP_FAILED || own == MAP_FAILED) {
+    if (fabric_wide == MAP_FAILED || own == MAP_FAILED ||
+        mprotect(fabric_wide->kicks, sizeof fabric_wide->kicks, PROT_READ | PROT_WRITE) < 0) {
         return false;
     }
     madvise(own, sizeof *own, MADV_DONTFORK);
@@ -131,68 +129,14 @@ static bool shake_hands(const struct host *host) {
     return mapped;
 }
 
-/* One step of waiting for the fabric; false once it is gone. There may be no core to spare, so unless a worker is
- * at it on another core, this thread wakes the worker of its own core and hands that core over. */
-static bool give_way(unsigned round, uint32_t *futex, uint32_t unchanged) {
-    unsigned mine = board->worker_of_cpu[(unsigned)sched_getcpu() % MAX_CPUS];
-    uint32_t owner = LOAD(board->owner);
-    if (owner == 0 && LOAD(board->workers[mine].asleep)) {
-        syscall(SYS_futex, &board->workers[mine].asleep, FUTEX_WAKE, 1);
-    }
-    if (round < YIELDS) {
-        for (int spin = 0; owner != 0 && owner != mine + 1 && spin < SPINS && LOAD(*futex) == unchanged; spin++) {
-            __asm__ volatile("" ::: "memory");
-        }
-        if (LOAD(*futex) == unchanged) {
-            sched_yield();
-        }
-        return true;
-    }
-    STORE(mailbox->caller_sleeps, 1);
-    syscall(SYS_futex, futex, FUTEX_WAIT, unchanged, &(struct timespec){.tv_nsec = NAP_NS});
-    struct pollfd hangup = {.fd = link_fd};
-    if (syscall(SYS_ppoll, &hangup, 1, &(struct timespec){0}, NULL, 0) > 0) {
-        fabric_gone = true;
-    }
-    return !fabric_gone;
-}
-
-bool ring_doorbell(uint32_t key) {
-    struct mailbox *box = LOAD(mailbox);
-    uint32_t gate = (key >> GATE_SHIFT) % GATES;
-    if (!box || fabric_gone || key == 0 || LOAD(box->gates[gate]) != key) {
-        return false;
-    }
-    __atomic_fetch_or(&box->bells[gate / 64], UINT64_C(1) << gate % 64, __ATOMIC_SEQ_CST);
-    __atomic_fetch_or(&box->rung, UINT64_C(1) << gate / 256, __ATOMIC_SEQ_CST);
-    int saved = errno;
-    for (unsigned round = 0; LOAD(box->rung) != 0; round++) {
-        /* An owner looks at every mailbox once more after it lets go. */
-        uint32_t owner = LOAD(board->owner);
-        if (owner != 0 && owner != board->worker_of_cpu[(unsigned)sched_getcpu() % MAX_CPUS] + 1u) {
-            break;
-        }
-        if (!give_way(round, &box->answered, LOAD(box->answered))) {
-            return false;
-        }
-    }
-    errno = saved;
-    return true;
-}
-
 static int64_t ask(enum operation operation, int fd, const void *address, size_t length, uint64_t flags) {
     mailbox->operation = operation;
     mailbox->fd = fd;
     mailbox->address = (uintptr_t)address;
     mailbox->length = length;
     mailbox->flags = flags;
-    mailbox->caller_sleeps = 0;
-    uint32_t before = mailbox->answered;
-    STORE(mailbox->asked, before + 1);
-    for (unsigned round = 0; LOAD(mailbox->answered) == before; round++) {
-        if (!give_way(round, &mailbox->answered, before)) {
-            return -EIO;
-        }
+    if (!post_call()) {
+        return -EIO;
     }
     for (int i = 0; i < MAX_DRAINS && mailbox->drain_fds[i] >= 0; i++) {
         recv(mailbox->drain_fds[i], &(char){0}, 1, MSG_DONTWAIT);

@@ -13,6 +13,8 @@
 
 #include "protocol.h"
 
+#pragma GCC visibility push(hidden)
+
 #define EXPORT __attribute__((visibility("default")))
 #define LOAD(word) __atomic_load_n(&(word), __ATOMIC_SEQ_CST)
 #define STORE(word, value) __atomic_store_n(&(word), (value), __ATOMIC_SEQ_CST)
@@ -41,18 +43,26 @@ struct host {
 const struct host *this_host(void);
 
 /* session.c. Results are those of system calls: -1 and errno on failure. */
+extern struct board *board;
+extern struct mailbox *mailbox;
+extern bool fabric_gone;
 ssize_t call_fabric(enum operation operation, int fd, const void *address, size_t length, uint64_t flags);
-bool ring_doorbell(uint32_t key);
 int session_socket(void);
 void move_session_socket(void);
 
 /* False in a child of vfork, which shares our memory but not our descriptors. */
 bool owns_descriptors(void);
 
+/* handoff.c. Both are false if the fabric is gone; a doorbell also if its gate is closed. */
+bool ring_doorbell(uint32_t key);
+bool post_call(void);
+
 /* descriptors.c */
 const struct file *tracked(int fd);
 int tracked_limit(void);
 void track(int fd, const struct file *file);
 void forget(int fd);
+
+#pragma GCC visibility pop
 
 #endif

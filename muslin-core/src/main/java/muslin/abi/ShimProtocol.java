@@ -18,18 +18,20 @@ public final class ShimProtocol {
     public static final int OP_CLOSE = 6;
 
     public static final Struct HELLO = new Struct("hello").u32("version host");
-    public static final Struct WORKER = new Struct("worker").u32("asleep").array("padding", 1, 60);
+    public static final Struct LINE = new Struct("line").u32("value").array("padding", 1, 60);
     public static final Struct BOARD = new Struct("board")
             .u32("owner")
-            .array("padding", 1, 60)
-            .array("workers", 4, MAX_WORKERS * WORKER.bytes() / 4)
-            .array("worker_of_cpu", 1, MAX_CPUS);
+            .array("padding0", 1, 60)
+            .array("asleep", 4, MAX_WORKERS * LINE.bytes() / 4)
+            .array("worker_of_cpu", 1, MAX_CPUS)
+            .at(1 << 16)
+            .array("kicks", 4, MAX_WORKERS * LINE.bytes() / 4);
     public static final Struct FILE = new Struct("file")
             .u32("id device doorbell_length doorbell_word doorbell_key_at farewell_length")
             .array("farewell", 1, 16);
     public static final Struct MAILBOX = new Struct("mailbox")
             .u64("rung guard")
-            .u32("asked operation fd padding0")
+            .u32("asked operation fd cpu")
             .u64("address length flags padding1")
             .u32("answered caller_sleeps")
             .u64("result store_fd_at")

@@ -1,5 +1,6 @@
 package muslin.live;
 
+import java.util.function.BooleanSupplier;
 import static java.lang.foreign.ValueLayout.JAVA_BYTE;
 import static java.lang.foreign.ValueLayout.JAVA_INT;
 
@@ -11,9 +12,10 @@ import muslin.abi.ShimProtocol;
 final class Board {
     private static final VarHandle INT = JAVA_INT.varHandle();
     private static final long OWNER_AT = ShimProtocol.BOARD.slot("owner").offset();
-    private static final long WORKERS_AT = ShimProtocol.BOARD.slot("workers").offset();
+    private static final long ASLEEP_AT = ShimProtocol.BOARD.slot("asleep").offset();
+    private static final long KICKS_AT = ShimProtocol.BOARD.slot("kicks").offset();
     private static final long CPUS_AT = ShimProtocol.BOARD.slot("worker_of_cpu").offset();
-    private static final long WORKER_BYTES = ShimProtocol.WORKER.bytes();
+    private static final long LINE_BYTES = ShimProtocol.LINE.bytes();
 
     private final MemorySegment memory;
 
@@ -25,8 +27,18 @@ final class Board {
         return (int) INT.getVolatile(memory, OWNER_AT) == 0;
     }
 
+    /** Also true if the model has been passed to the worker. */
     boolean tryOwn(int worker) {
-        return isFree() && INT.compareAndSet(memory, OWNER_AT, 0, worker + 1);
+        return isOwner(worker) || (isFree() && INT.compareAndSet(memory, OWNER_AT, 0, worker + 1));
+    }
+
+    boolean isOwner(int worker) {
+        return (int) INT.getVolatile(memory, OWNER_AT) == worker + 1;
+    }
+
+    void passTo(int worker) {
+        INT.setVolatile(memory, OWNER_AT, worker + 1);
+        wake(worker);
     }
 
     void disown() {
@@ -41,16 +53,20 @@ final class Board {
         return memory.get(JAVA_BYTE, CPUS_AT + Math.floorMod(cpu, ShimProtocol.MAX_CPUS));
     }
 
-    void setAsleep(int worker, boolean asleep) {
-        INT.setVolatile(memory, WORKERS_AT + worker * WORKER_BYTES, asleep ? 1 : 0);
-    }
-
-    long futexOf(int worker) {
-        return memory.address() + WORKERS_AT + worker * WORKER_BYTES;
+    /** Sleeps until the worker is woken, unless {@code hasWork} holds once programs can see that it needs waking. */
+    void sleep(int worker, Futex futex, long timeoutNs, BooleanSupplier hasWork) {
+        long line = worker * LINE_BYTES;
+        int kicks = (int) INT.getVolatile(memory, KICKS_AT + line);
+        INT.setVolatile(memory, ASLEEP_AT + line, 1);
+        if (!hasWork.getAsBoolean()) {
+            futex.await(memory.address() + KICKS_AT + line, kicks, timeoutNs);
+        }
+        INT.setVolatile(memory, ASLEEP_AT + line, 0);
     }
 
     void wake(int worker) {
-        setAsleep(worker, false);
-        Futex.wake(futexOf(worker));
+        long at = KICKS_AT + worker * LINE_BYTES;
+        int _ = (int) INT.getAndAdd(memory, at, 1);
+        Futex.wake(memory.address() + at);
     }
 }

@@ -22,6 +22,6 @@ final class Futex {
     }
 
     static void wake(long address) {
-        Libc.SYSCALL.call(SYSTEM_CALL, address, WAKE, 1);
+        Libc.SYSCALL.call(SYSTEM_CALL, address, WAKE, Integer.MAX_VALUE);
     }
 }

@@ -52,7 +52,6 @@ enum Libc {
     SCHED_GETAFFINITY,
     SCHED_GETCPU,
     SCHED_SETAFFINITY,
-    SCHED_YIELD,
     SEND(true),
     SENDMSG(true),
     SETSID,

@@ -24,6 +24,7 @@ final class Mailbox {
     private static final long ASKED_AT = at("asked");
     private static final long OPERATION_AT = at("operation");
     private static final long FD_AT = at("fd");
+    private static final long CPU_AT = at("cpu");
     private static final long ADDRESS_AT = at("address");
     private static final long LENGTH_AT = at("length");
     private static final long FLAGS_AT = at("flags");
@@ -150,8 +151,17 @@ final class Mailbox {
         memory.set(JAVA_LONG, RESULT_AT, result);
         answered = asked;
         INT.setVolatile(memory, ANSWERED_AT, asked);
+        }
+
+    int cpu() {
+        return memory.get(JAVA_INT, CPU_AT);
+    }
+
+    /** Like {@link #isWaiting}, this is safe without owning the model. */
+    void wakeCallers() {
         if ((int) INT.getVolatile(memory, SLEEPS_AT) != 0) {
-            Futex.wake(memory.address() + ANSWERED_AT);
+            INT.setVolatile(memory, SLEEPS_AT, 0);
+            Futex.wake(memory.address() + SLEEPS_AT);
         }
     }
 }

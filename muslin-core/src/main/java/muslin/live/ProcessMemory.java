@@ -19,24 +19,24 @@ final class ProcessMemory implements HostMemory {
     private static final int FEW_BYTES = 4096;
     private static final int IOVEC_BYTES = 16;
 
-    /** Room for the calls' arguments. The model's owner uses one for all processes. */
-    static final class Scratch {
+    /** Room for the calls' arguments. */
+    private static final class Scratch {
         final MemorySegment local = Arena.ofAuto().allocate((Ranges.CAPACITY + 1L) * IOVEC_BYTES, 8);
         final MemorySegment remote = Arena.ofAuto().allocate(local.byteSize(), 8);
         final MemorySegment bounce = Arena.ofAuto().allocate(2 * FEW_BYTES, 8);
     }
 
+    private static final ThreadLocal<Scratch> SCRATCH = ThreadLocal.withInitial(Scratch::new);
+
     private final int pid;
     private final int fd;
-    private final Scratch scratch;
     private long guardAddress;
-    private boolean byPid;
-    private boolean alive = true;
+    private volatile boolean byPid;
+    private volatile boolean alive = true;
 
-    ProcessMemory(int pid, int fd, Scratch scratch) {
+    ProcessMemory(int pid, int fd) {
         this.pid = pid;
         this.fd = fd;
-        this.scratch = scratch;
     }
 
     /**
@@ -52,7 +52,7 @@ final class ProcessMemory implements HostMemory {
 
     @Override
     public boolean read(long address, byte[] into, int at, int length) {
-        MemorySegment bounce = scratch.bounce;
+        MemorySegment bounce = SCRATCH.get().bounce;
         for (int done = 0; done < length; ) {
             int bytes = (int) Math.min(length - done, bounce.byteSize());
             if (!transfer(Libc.PREAD, address + done, bounce.address(), bytes)) {
@@ -75,6 +75,7 @@ final class ProcessMemory implements HostMemory {
     }
 
     private boolean write(long address, byte[] from, int at, int length, boolean checked) {
+        Scratch scratch = SCRATCH.get();
         MemorySegment bounce = scratch.bounce;
         for (int done = 0; done < length; ) {
             int bytes = (int) Math.min(length - done, bounce.byteSize());
@@ -83,7 +84,7 @@ final class ProcessMemory implements HostMemory {
             if (checked && byPid) {
                 putVector(scratch.local, 1, bounce.address(), bytes);
                 putVector(scratch.remote, 1, address + done, bytes);
-                written = callByPid(Libc.PROCESS_VM_WRITEV, 1, 1);
+                written = callByPid(scratch, Libc.PROCESS_VM_WRITEV, 1, 1);
             }
             if ((checked && byPid)
                     ? written != bytes
@@ -129,6 +130,7 @@ final class ProcessMemory implements HostMemory {
     }
 
     private int moveByPid(Ranges ranges, int first, long staging, boolean writing) {
+        Scratch scratch = SCRATCH.get();
         int remoteCount = 0;
         long start = 0;
         long end = -1;
@@ -143,7 +145,7 @@ final class ProcessMemory implements HostMemory {
             putVector(scratch.remote, remoteCount, start, end - start);
         }
         long moved =
-                callByPid(writing ? Libc.PROCESS_VM_WRITEV : Libc.PROCESS_VM_READV, ranges.size() - first, remoteCount);
+                callByPid(scratch, writing ? Libc.PROCESS_VM_WRITEV : Libc.PROCESS_VM_READV, ranges.size() - first, remoteCount);
         int next = first;
         for (; next < ranges.size() && moved >= ranges.length(next); next++) {
             moved -= ranges.length(next);
@@ -152,12 +154,14 @@ final class ProcessMemory implements HostMemory {
     }
 
     /** The vectors start at index 1. Returns how many of their bytes moved. */
-    private long callByPid(Libc function, int localCount, int remoteCount) {
+    private long callByPid(Scratch scratch, Libc function, int localCount, int remoteCount) {
         putVector(scratch.local, 0, scratch.bounce.address(), 1);
         putVector(scratch.remote, 0, guardAddress, 1);
         long moved = function.call(
                 pid, scratch.local.address(), localCount + 1, scratch.remote.address(), remoteCount + 1, 0);
-        byPid = moved > 0;
+        if (moved <= 0) {
+            byPid = false;
+        }
         return Math.max(0, moved - 1);
     }
 
@@ -171,7 +175,9 @@ final class ProcessMemory implements HostMemory {
             return false;
         }
         long moved = function.call(fd, buffer, length, address);
-        alive = moved != 0;
+        if (moved == 0) {
+            alive = false;
+        }
         return moved == length;
     }
 
@@ -180,6 +186,7 @@ final class ProcessMemory implements HostMemory {
         return alive;
     }
 
+    /** No copy may be under way. */
     void close() {
         alive = false;
         byPid = false;

@@ -1,5 +1,6 @@
 package muslin.live;
 
+import java.util.function.IntConsumer;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -14,7 +15,7 @@ import muslin.kernel.HostKernel;
 import muslin.kernel.KernelException;
 import muslin.kernel.Machine;
 
-/** All attached processes. Apart from {@link #isWaiting}, only the model's owner calls it. */
+/** All attached processes. Apart from {@link #isWaiting} and {@link #wakeCallers}, only the model's owner calls it. */
 final class Sessions implements Workers.Input, Machine {
     private final Cluster cluster;
     private final FabricDirectory directory;
@@ -22,7 +23,7 @@ final class Sessions implements Workers.Input, Machine {
     private final int boardFd;
     private final Map<Integer, LiveHost> hosts = new HashMap<>();
     private final OpenFiles openFiles = new OpenFiles();
-    private final ProcessMemory.Scratch scratch = new ProcessMemory.Scratch();
+    
 
     /** Workers look at mailboxes without owning the model, so a mailbox's place stays mapped and is reused. */
     private final ArrayDeque<Long> vacantAddresses = new ArrayDeque<>();
@@ -56,7 +57,7 @@ final class Sessions implements Workers.Input, Machine {
                     socket,
                     shared,
                     host((int) number),
-                    new ProcessMemory(peer.pid(), fds[0], scratch),
+                    new ProcessMemory(peer.pid(), fds[0]),
                     new MemoryMap(fds[1]),
                     openFiles);
             sessions = more;
@@ -94,6 +95,7 @@ final class Sessions implements Workers.Input, Machine {
             return;
         }
         sessions = staying.toArray(new Session[0]);
+        cluster.dma().flush();
         leaving.close();
         vacantAddresses.add(leaving.shared.vacate());
     }
@@ -109,15 +111,20 @@ final class Sessions implements Workers.Input, Machine {
     }
 
     @Override
-    public boolean serve() {
-        boolean any = false;
+    public void serve(IntConsumer callersCpus) {
         for (Session session : sessions) {
             if (session.mailbox.isWaiting()) {
+                callersCpus.accept(session.mailbox.cpu());
                 session.serve();
-                any = true;
             }
         }
-        return any;
+    }
+
+    @Override
+    public void wakeCallers() {
+        for (Session session : sessions) {
+            session.mailbox.wakeCallers();
+        }
     }
 
     @Override

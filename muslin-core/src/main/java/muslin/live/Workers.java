@@ -1,5 +1,9 @@
 package muslin.live;
 
+import java.util.function.BooleanSupplier;
+import java.util.function.IntConsumer;
+import org.jspecify.annotations.Nullable;
+import static java.lang.foreign.ValueLayout.JAVA_INT;
 import static java.lang.foreign.ValueLayout.JAVA_LONG;
 
 import java.lang.foreign.Arena;
@@ -18,8 +22,9 @@ import muslin.transport.Dma;
 
 /**
  * The threads that run the model, one at a time. Programs that poll leave no core free, so each core has its own
- * worker: a program that needs the fabric hands its core to that worker and gets it back when the work is done. A worker
- * that has a core to itself keeps the model and spins for a while, and doorbells then cost the programs a store.
+ * worker: a program that needs the fabric wakes that worker, and gets its core back when the work is done. When calls
+ * come thick and fast and some core makes none, that core's worker takes over and spins, and a doorbell then costs a
+ * store. Nothing relies on yielding, which has no effect between processes of different sessions or cgroups.
  */
 final class Workers {
     /** The programs' side of the model's input. */
@@ -27,8 +32,11 @@ final class Workers {
         /** Safe to call without owning the model. */
         boolean isWaiting();
 
-        /** Returns whether there was any. */
-        boolean serve();
+        /** Tells of each program served which core it called from. */
+        void serve(IntConsumer callersCpus);
+
+        /** Wakes the programs that sleep until they have been served. Safe without owning the model, too. */
+        void wakeCallers();
     }
 
     /** An event this near is waited for by spinning. */
@@ -37,18 +45,22 @@ final class Workers {
     /** Packets on their way are never further apart than this, unless a link is slow. */
     private static final long IN_FLIGHT_NS = 1_000;
 
-    private static final long SPIN_ALONE_NS = 20_000;
+    /** How long a worker on a quiet core spins for more work, and the longest gap within a burst of calls. */
+    private static final long SPIN_ALONE_NS = 100_000;
 
-    /** A yield that returns this soon found nobody else who wanted the core. */
-    private static final long UNCONTESTED_YIELD_NS = 1_200;
+    /** A core is quiet if this many calls in a row have come from others. */
+    private static final int BURST_CALLS = 8;
 
-    /** How long a worker stays runnable after its last work, so that the next doorbell need not wake it. */
-    private static final long LINGER_NS = 200_000;
+    /** Moving the model to another core's cache costs more than waiting this long for a peer's prompt reply. */
+    private static final long AWAIT_REPLY_NS = 1_500;
 
-    /** A yield can lose the core for a whole time slice, so it is no way to wait for an event nearer than this. */
-    private static final long SLICE_NS = 5_000_000;
+    
+
+    /** A woken program may take the worker's core, so it is woken when the work is done, or else after this long. */
+    private static final long WAKE_AFTER_NS = 20_000;
 
     private static final int PR_SET_TIMERSLACK = 29;
+    
 
     private final Board board;
     private final WallPacer pacer;
@@ -56,13 +68,25 @@ final class Workers {
     private final Input input;
     private final Queue<Runnable> tasks = new ConcurrentLinkedQueue<>();
     private final List<Worker> workers = new ArrayList<>();
+    private final CopyPipeline crew = new CopyPipeline(this::wakeHelper);
+    private final IntConsumer onCall = this::noteCall;
     private volatile boolean stopping;
+
+    // These belong to the model's owner.
+    private long nowNs = System.nanoTime();
+    private long lastWorkNs = nowNs;
+    private long lastCallNs = nowNs;
+    private long lastWakeNs = nowNs;
+    private boolean relieving;
+    private long calls;
+    private int burst;
 
     Workers(Board board, Cluster cluster, Input input) {
         this.board = board;
         this.input = input;
         pacer = new WallPacer(cluster.engine());
         dma = cluster.dma();
+        dma.employ(crew);
     }
 
     void start() {
@@ -129,12 +153,66 @@ final class Workers {
         return input.isWaiting() || !tasks.isEmpty() || stopping;
     }
 
+    private void noteCall(int cpu) {
+        burst = nowNs - lastCallNs < SPIN_ALONE_NS ? burst + 1 : 0;
+        lastCallNs = nowNs;
+        lastWorkNs = nowNs;
+        workers.get(board.workerOf(cpu)).lastOwnCall = ++calls;
+    }
+
+    /** Returns for how long the model can be left alone. */
+    private long runSlice() {
+        nowNs = System.nanoTime();
+        long untilEventNs = pacer.advance(nowNs);
+        if (untilEventNs > IN_FLIGHT_NS && !dma.isIdle()) {
+            dma.flush();
+            lastWorkNs = System.nanoTime();
+            return 0;
+        }
+        if (hasInput()) {
+            input.serve(onCall);
+            runTasks();
+            untilEventNs = 0;
+        }
+        if (nowNs - lastWakeNs > WAKE_AFTER_NS) {
+            lastWakeNs = nowNs;
+            input.wakeCallers();
+        }
+        return untilEventNs;
+    }
+
+    /** One helper is enough, since writes must take turns anyway. */
+    private void wakeHelper() {
+        Worker helper = null;
+        for (int i = 0; i < workers.size(); i++) {
+            Worker worker = workers.get(i);
+            if (!worker.equals(Thread.currentThread()) && (helper == null || worker.isQuiet())) {
+                helper = worker;
+            }
+        }
+        if (helper != null) {
+            board.wake(helper.index);
+        }
+    }
+
+    /** The worker that should take over a burst of calls, if any. */
+    private @Nullable Worker relief() {
+        for (int i = 0; burst >= BURST_CALLS && i < workers.size(); i++) {
+            if (workers.get(i).isQuiet()) {
+                burst = 0;
+                relieving = true;
+                return workers.get(i);
+            }
+        }
+        return null;
+    }
+
     private final class Worker extends Thread {
         final int index;
         final BitSet cpus = new BitSet();
         private final Futex futex = new Futex();
-        private long lastWorkNs = System.nanoTime() - LINGER_NS;
-        private boolean alone;
+        private final BooleanSupplier hasWork = this::hasWork;
+        private long lastOwnCall;
 
         Worker(int index) {
             super("muslin-worker-" + index);
@@ -142,64 +220,55 @@ final class Workers {
             setDaemon(true);
         }
 
+        boolean isQuiet() {
+            return calls - lastOwnCall >= BURST_CALLS;
+        }
+
         @Override
         public void run() {
             try (Arena arena = Arena.ofConfined()) {
                 MemorySegment mask = arena.allocateFrom(JAVA_LONG, cpus.toLongArray());
                 Libc.SCHED_SETAFFINITY.call(0, mask.byteSize(), mask.address());
+                
             }
             Libc.PRCTL.call(PR_SET_TIMERSLACK, 1000);
             while (!stopping) {
-                takeTurn();
+                
+                crew.help();
+                // Whoever owned the model last keeps the time of its next event.
+                board.sleep(index, futex, board.tryOwn(index) ? work() : Futex.FOREVER, hasWork);
             }
         }
 
-        private void takeTurn() {
-            // Whoever owned the model last keeps the time of its next event.
-            long untilEventNs = Futex.FOREVER;
-            if (board.tryOwn(index)) {
-                do {
-                    untilEventNs = runSlice();
-                } while (untilEventNs < SPIN_NS && !stopping);
+        private long work() {
+            lastWakeNs = System.nanoTime();
+            lastWorkNs = relieving ? lastWakeNs : lastWorkNs;
+            relieving = false;
+            long untilEventNs;
+            do {
+                untilEventNs = runSlice();
+            } while (!stopping && (untilEventNs < SPIN_NS || nowNs - lastWorkNs < patienceNs()));
+            Worker relief = isQuiet() ? null : relief();
+            if (relief == null) {
                 board.disown();
-                if (hasInput()) {
-                    return;
-                }
-            }
-            long nowNs = System.nanoTime();
-            if (nowNs - lastWorkNs < LINGER_NS && untilEventNs > SLICE_NS) {
-                Libc.SCHED_YIELD.call();
-                alone = System.nanoTime() - nowNs < UNCONTESTED_YIELD_NS;
             } else {
-                rest(untilEventNs);
+                board.passTo(relief.index);
             }
+            input.wakeCallers();
+            return untilEventNs;
         }
 
-        /** Returns for how long the model can be left alone. */
-        private long runSlice() {
-            long nowNs = System.nanoTime();
-            long untilEventNs = pacer.advance(nowNs);
-            if (untilEventNs > IN_FLIGHT_NS && !dma.isIdle()) {
-                dma.flush();
-                lastWorkNs = System.nanoTime();
-                return 0;
+        /** How long to spin for more work after the last. */
+        private long patienceNs() {
+            if (isQuiet()) {
+                return SPIN_ALONE_NS;
             }
-            boolean served = input.serve();
-            if (runTasks() || served) {
-                lastWorkNs = nowNs;
-                return 0;
-            }
-            return alone && nowNs - lastWorkNs < SPIN_ALONE_NS ? 0 : untilEventNs;
+            return lastOwnCall == calls && lastWorkNs != lastCallNs ? AWAIT_REPLY_NS : 0;
         }
 
-        private void rest(long timeoutNs) {
-            board.setAsleep(index, true);
-            // With an owner at work, waiting input is not this worker's business.
-            if (!stopping && !(hasInput() && board.isFree())) {
-                futex.await(board.futexOf(index), 1, timeoutNs);
-            }
-            board.setAsleep(index, false);
-            alone = false;
+        /** With an owner at work, waiting input is not this worker's business. */
+        private boolean hasWork() {
+            return stopping || board.isOwner(index) || crew.wantsHelp() || (hasInput() && board.isFree());
         }
     }
 }

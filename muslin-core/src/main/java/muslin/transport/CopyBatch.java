@@ -1,5 +1,6 @@
 package muslin.transport;
 
+import java.util.Arrays;
 import static java.lang.foreign.ValueLayout.JAVA_BYTE;
 
 import java.lang.foreign.Arena;
@@ -11,26 +12,40 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Copies that are carried out together: one gather for each source memory, then one scatter for each target. So a
- * copy never sees what another in its batch writes; {@link Dma#settle} is for those that must.
+ * copy may not see what an earlier one writes; {@link Dma#settle} is for those that must. Once a batch is sealed, any
+ * one thread may read and then write it.
  */
 @SuppressWarnings("ReferenceEquality") // Memories and lists are identities.
-final class CopyBatch {
+public final class CopyBatch {
     /** Large enough to hide the cost of a call, small enough to stay in a core's own cache. */
     private static final int FULL_BYTES = 256 * 1024;
 
     private static final int PACKET_COPIES = 2 * Limits.SCATTER_ENTRIES + 2;
     private static final int MAX_COPIES = Ranges.CAPACITY / 2;
+    private static final int BULK_COPIES = 16;
     private static final int CACHE_LINE = 64;
 
-    private final MemorySegment staging =
-            Arena.ofAuto().allocate(FULL_BYTES + 2 * Mtu.MAX_BYTES + MAX_COPIES * CACHE_LINE, 4096);
+    private static final int MAX_BYTES = FULL_BYTES + 2 * Mtu.MAX_BYTES;
+
+    /** Each thread stages through its own memory, which so stays in its core's cache. */
+    private static final class Bench {
+        final MemorySegment staging = Arena.ofAuto().allocate(MAX_BYTES + MAX_COPIES * CACHE_LINE, 4096);
+        final Copy[] ranged = new Copy[MAX_COPIES];
+        final Ranges ranges = new Ranges();
+        int staged;
+    }
+
+    private static final ThreadLocal<Bench> BENCH = ThreadLocal.withInitial(Bench::new);
+
     private final Copy[] copies = new Copy[MAX_COPIES];
-    private final Copy[] ranged = new Copy[MAX_COPIES];
-    private final Ranges ranges = new Ranges();
     private final List<Dma.Sequel> sequels = new ArrayList<>();
     private int size;
     private int bytes;
-    private int staged;
+
+    /** The bytes that came in the packets themselves. */
+    private byte[] held = new byte[Mtu.MAX_BYTES];
+
+    private int heldBytes;
 
     CopyBatch() {
         for (int i = 0; i < MAX_COPIES; i++) {
@@ -40,6 +55,11 @@ final class CopyBatch {
 
     boolean isFull() {
         return bytes >= FULL_BYTES || size > MAX_COPIES - PACKET_COPIES;
+    }
+
+    /** Whether it is a few long copies, which leave the programs concerned little to do. */
+    public boolean isBulk() {
+        return size <= BULK_COPIES;
     }
 
     Copy addCopy(Dma.Stream stream, ScatterList source, long from, HostMemory target, long to, int length) {
@@ -60,9 +80,12 @@ final class CopyBatch {
 
     Copy addBytes(Dma.Stream stream, byte[] data, int at, HostMemory target, long to, int length) {
         Copy copy = append(stream, null, target, to, length);
-        MemorySegment.copy(data, at, staging, JAVA_BYTE, staged, length);
-        copy.stagedAt = staged;
-        staged += length;
+        if (held.length < heldBytes + length) {
+            held = Arrays.copyOf(held, MAX_BYTES);
+        }
+        System.arraycopy(data, at, held, heldBytes, length);
+        copy.stagedAt = heldBytes;
+        heldBytes += length;
         return copy;
     }
 
@@ -81,17 +104,34 @@ final class CopyBatch {
         copy.awaitsRead = source != null;
         copy.failed = false;
         stream.last = copy;
+        stream.waiting++;
         bytes += length;
         return copy;
     }
 
-    void run() {
+    void seal() {
+        for (int i = 0; i < size; i++) {
+            copies[i].stream.last = null;
+        }
+    }
+
+    public void read() {
+        Bench bench = BENCH.get();
+        if (heldBytes > 0) {
+            MemorySegment.copy(held, 0, bench.staging, JAVA_BYTE, 0, heldBytes);
+        }
+        bench.staged = heldBytes;
         for (int i = 0; i < size; i++) {
             ScatterList source = copies[i].source;
             if (source != null && copies[i].awaitsRead) {
-                gather(source.memory(), i);
+                gather(bench, source.memory(), i);
             }
         }
+    }
+
+    /** The thread must have read this batch last, and all earlier batches must have been written. */
+    public void write() {
+        Bench bench = BENCH.get();
         for (int i = 0; i < size; i++) {
             Copy copy = copies[i];
             copy.stream.skipping |= copy.failed;
@@ -99,32 +139,33 @@ final class CopyBatch {
         }
         for (int i = 0; i < size; i++) {
             if (copies[i].awaitsWrite) {
-                scatter(copies[i].target, i);
+                scatter(bench, copies[i].target, i);
             }
         }
-        finish();
     }
 
-    private void gather(HostMemory memory, int first) {
+    private void gather(Bench bench, HostMemory memory, int first) {
+        Ranges ranges = bench.ranges;
         ranges.clear();
         for (int i = first; i < size; i++) {
             Copy copy = copies[i];
             if (copy.source != null && copy.source.memory() == memory) {
                 copy.awaitsRead = false;
-                copy.stagedAt = (staged + CACHE_LINE - 1) & -CACHE_LINE;
-                staged = copy.stagedAt + copy.length;
-                ranged[ranges.size()] = copy;
+                copy.stagedAt = (bench.staged + CACHE_LINE - 1) & -CACHE_LINE;
+                bench.staged = copy.stagedAt + copy.length;
+                bench.ranged[ranges.size()] = copy;
                 ranges.add(copy.sourceAddress, copy.stagedAt, copy.length);
             }
         }
-        for (int at = memory.gather(ranges, 0, staging); at < ranges.size(); ) {
-            ranged[at].failed = true;
-            at = memory.gather(ranges, at + 1, staging);
+        for (int at = memory.gather(ranges, 0, bench.staging); at < ranges.size(); ) {
+            bench.ranged[at].failed = true;
+            at = memory.gather(ranges, at + 1, bench.staging);
         }
     }
 
     /** A target that is gone is skipped: a real adapter would write to pinned pages that nobody sees any more. */
-    private void scatter(HostMemory memory, int first) {
+    private void scatter(Bench bench, HostMemory memory, int first) {
+        Ranges ranges = bench.ranges;
         ranges.clear();
         for (int i = first; i < size; i++) {
             Copy copy = copies[i];
@@ -140,16 +181,16 @@ final class CopyBatch {
             }
         }
         for (int at = 0; at < ranges.size(); ) {
-            at = memory.scatter(ranges, at, staging) + 1;
+            at = memory.scatter(ranges, at, bench.staging) + 1;
         }
     }
 
-    private void finish() {
+    void finish() {
         int due = sequels.size();
         int ran = 0;
         for (int i = 0; i < size; i++) {
             Copy copy = copies[i];
-            copy.stream.last = null;
+            copy.stream.waiting--;
             if (copy.failed && copy.source != null) {
                 ran = runSequels(ran, copy.sequelsBefore);
                 copy.source.unreadable = true;
@@ -166,7 +207,7 @@ final class CopyBatch {
         }
         size = 0;
         bytes = 0;
-        staged = 0;
+        heldBytes = 0;
     }
 
     private int runSequels(int from, int to) {

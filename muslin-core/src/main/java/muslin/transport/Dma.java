@@ -1,5 +1,6 @@
 package muslin.transport;
 
+import java.util.ArrayDeque;
 import muslin.engine.Engine;
 import muslin.engine.Event;
 import muslin.wire.Packet;
@@ -26,9 +27,12 @@ public final class Dma extends Event {
         /** Runs ahead of {@link #broken}, which must change in step with the sequels. */
         boolean skipping;
 
-        /** The stream's latest copy, if it is still waiting. */
+        /** The stream's latest copy, if its batch is still being filled. */
         @Nullable
         Copy last;
+
+        /** How many of its copies have not been carried out. */
+        int waiting;
 
         void reset() {
             broken = false;
@@ -38,12 +42,20 @@ public final class Dma extends Event {
 
     private final Engine engine;
     private final long holdPs;
-    private final CopyBatch batch = new CopyBatch();
+    private final ArrayDeque<CopyBatch> submitted = new ArrayDeque<>();
+    private final ArrayDeque<CopyBatch> spares = new ArrayDeque<>();
+    private CopyBatch batch = new CopyBatch();
+    private CopyCrew crew = CopyCrew.ALONE;
 
     /** Nothing waits longer than {@code holdPs} of model time. */
     public Dma(Engine engine, long holdPs) {
         this.engine = engine;
         this.holdPs = holdPs;
+    }
+
+    /** Lets others carry out the full batches. */
+    public void employ(CopyCrew helpers) {
+        crew = helpers;
     }
 
     /** Queues the packet's payload for the target, from the offset on. */
@@ -93,13 +105,36 @@ public final class Dma extends Event {
     /** Makes room for one more packet. Call it before handling each. */
     void makeRoom() {
         if (batch.isFull()) {
-            flush();
+            submit();
+        }
+    }
+
+    private void submit() {
+        CopyBatch full = batch;
+        CopyBatch spare = spares.pollLast();
+        batch = spare == null ? new CopyBatch() : spare;
+        full.seal();
+        submitted.add(full);
+        crew.submit(full);
+        if (crew.unfinished() == CopyCrew.DEPTH) {
+            crew.finishOldest();
+        }
+        engine.schedule(this, engine.nowPs() + holdPs);
+        reap();
+    }
+
+    /** Runs the sequels of the batches that have been written. */
+    private void reap() {
+        while (submitted.size() > crew.unfinished()) {
+            CopyBatch written = submitted.remove();
+            written.finish();
+            spares.add(written);
         }
     }
 
     /** Lands the stream's bytes, for whoever is about to read them. */
     void settle(Stream stream) {
-        if (stream.last != null) {
+        if (stream.waiting > 0) {
             flush();
         }
     }
@@ -111,13 +146,20 @@ public final class Dma extends Event {
     public void flush() {
         if (isScheduled()) {
             engine.cancel(this);
-            batch.run();
+            fire();
         }
     }
 
     @Override
     protected void fire() {
-        batch.run();
+        batch.seal();
+        batch.read();
+        while (!submitted.isEmpty()) {
+            crew.finishOldest();
+            reap();
+        }
+        batch.write();
+        batch.finish();
     }
 
     private void hold() {

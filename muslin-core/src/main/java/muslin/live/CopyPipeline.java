@@ -1,0 +1,109 @@
+package muslin.live;
+
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.concurrent.locks.LockSupport;
+import muslin.transport.CopyBatch;
+import muslin.transport.CopyCrew;
+/**
+ * Shares bulk copies between the model's owner and one helper on another core. Either reads a batch whenever it likes,
+ * then waits for that batch's turn to write. The owner joins in only when it is too far ahead.
+ */
+final class CopyPipeline implements CopyCrew {
+    /** A helper waits this long for the next batch before it sleeps. */
+    private static final long HELPER_SPIN_NS = 30_000;
+
+    /** A wait this long means that the helper has lost its core in mid-batch. */
+    private static final long STALL_NS = 1_000_000;
+
+    private static final long REST_AFTER_STALL_NS = 5_000_000;
+
+    private final Runnable wakeHelper;
+    private final CopyBatch[] batches = new CopyBatch[DEPTH];
+    private final AtomicLong claimed = new AtomicLong();
+    private final AtomicBoolean helped = new AtomicBoolean();
+    private volatile long submitted;
+    private volatile long written;
+    private volatile boolean wanted;
+    private volatile long restsUntilNs = System.nanoTime();
+
+    CopyPipeline(Runnable wakeHelper) {
+        this.wakeHelper = wakeHelper;
+    }
+
+    @Override
+    @SuppressWarnings("NonAtomicVolatileUpdate") // Only the model's owner submits.
+    public void submit(CopyBatch batch) {
+        batches[(int) (submitted % DEPTH)] = batch;
+        submitted++;
+        if (wanted || helped.get()) {
+            return;
+        }
+        // The helper takes its core from a program that may have posting to do.
+        if (batch.isBulk() && !isResting()) {
+            wanted = true;
+            wakeHelper.run();
+        } else {
+            finishOldest();
+        }
+    }
+
+    @Override
+    public int unfinished() {
+        return (int) (submitted - written);
+    }
+
+    @Override
+    public void finishOldest() {
+        long oldest = written;
+        if (oldest < submitted) {
+            carryOutNext();
+            awaitWritten(oldest + 1);
+        }
+    }
+
+    boolean wantsHelp() {
+        return wanted;
+    }
+
+    /** For a worker that does not own the model. Returns when there is nothing to do. */
+    void help() {
+        if (!wanted) {
+            return;
+        }
+        boolean first = helped.compareAndSet(false, true);
+        wanted = false;
+        if (first) {
+            for (long idleNs = System.nanoTime(); !isResting() && System.nanoTime() - idleNs < HELPER_SPIN_NS; ) {
+                idleNs = carryOutNext() ? System.nanoTime() : idleNs;
+            }
+            helped.set(false);
+        }
+    }
+
+    private boolean isResting() {
+        return restsUntilNs - System.nanoTime() > 0;
+    }
+
+    private boolean carryOutNext() {
+        long index = claimed.get();
+        if (index == submitted || !claimed.compareAndSet(index, index + 1)) {
+            return false;
+        }
+        CopyBatch batch = batches[(int) (index % DEPTH)];
+        batch.read();
+        awaitWritten(index);
+        batch.write();
+        written = index + 1;
+        return true;
+    }
+
+    private void awaitWritten(long count) {
+        for (long startNs = System.nanoTime(); written < count; Thread.onSpinWait()) {
+            if (System.nanoTime() - startNs > STALL_NS) {
+                restsUntilNs = System.nanoTime() + REST_AFTER_STALL_NS;
+                LockSupport.parkNanos(HELPER_SPIN_NS);
+            }
+        }
+    }
+}

@@ -1,0 +1,95 @@
+/* Getting the fabric's attention when there may be no core to spare. Unless a worker is running the model on another
+ * core, a caller wakes the worker of its own core and gives that core up until it has been served. */
+#include "shim.h"
+
+#include <linux/futex.h>
+#include <poll.h>
+#include <pthread.h>
+#include <sched.h>
+#include <sys/syscall.h>
+#include <time.h>
+#include <unistd.h>
+
+enum { PATIENCE_NS = 30000, LIVENESS_CHECK_NS = 5000000, LOCKS_BETWEEN_LOOKS = 256, NAP_NS = 10000 };
+
+static uint32_t own_worker(void) {
+    return board->worker_of_cpu[(unsigned)sched_getcpu() % MAX_CPUS];
+}
+
+static bool is_owned_elsewhere(void) {
+    uint32_t owner = LOAD(board->owner);
+    return owner != 0 && owner != own_worker() + 1;
+}
+
+/* An owner looks at every mailbox once more after it lets go. */
+static bool is_heard(void) {
+    return LOAD(mailbox->rung) == 0 || is_owned_elsewhere();
+}
+
+static bool is_answered(void) {
+    return LOAD(mailbox->answered) == mailbox->asked;
+}
+
+static int64_t now_ns(void) {
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    return now.tv_sec * INT64_C(1000000000) + now.tv_nsec;
+}
+
+static void sleep_until_served(bool (*done)(void)) {
+    STORE(mailbox->caller_sleeps, 1);
+    struct timespec limit = {.tv_nsec = LIVENESS_CHECK_NS};
+    if (!done() && syscall(SYS_futex, &mailbox->caller_sleeps, FUTEX_WAIT, 1, &limit) < 0 && errno != EAGAIN) {
+        struct pollfd hangup = {.fd = session_socket()};
+        fabric_gone = syscall(SYS_ppoll, &hangup, 1, &(struct timespec){0}, NULL, 0) > 0;
+    }
+}
+
+static bool await(bool (*done)(void)) {
+    int saved = errno;
+    for (unsigned round = 0; !done() && !fabric_gone; round++) {
+        for (int64_t start = now_ns(); !done() && is_owned_elsewhere() && now_ns() - start < PATIENCE_NS;) {
+        }
+        uint32_t worker = own_worker();
+        /* The woken worker usually takes the core at once. */
+        if (!done() && LOAD(board->owner) == 0 && LOAD(board->asleep[worker].value)) {
+            __atomic_fetch_add(&board->kicks[worker].value, 1, __ATOMIC_SEQ_CST);
+            syscall(SYS_futex, &board->kicks[worker].value, FUTEX_WAKE, 1);
+        }
+        if (!done()) {
+            round == 0 ? (void)sched_yield() : sleep_until_served(done);
+        }
+    }
+    errno = saved;
+    return !fabric_gone;
+}
+
+bool ring_doorbell(uint32_t key) {
+    struct mailbox *box = LOAD(mailbox);
+    uint32_t gate = (key >> GATE_SHIFT) % GATES;
+    if (!box || key == 0 || LOAD(box->gates[gate]) != key) {
+        return false;
+    }
+    box->cpu = sched_getcpu();
+    __atomic_fetch_or(&box->bells[gate / 64], UINT64_C(1) << gate % 64, __ATOMIC_SEQ_CST);
+    __atomic_fetch_or(&box->rung, UINT64_C(1) << gate / 256, __ATOMIC_SEQ_CST);
+    return await(is_heard);
+}
+
+bool post_call(void) {
+    mailbox->cpu = sched_getcpu();
+    STORE(mailbox->asked, mailbox->answered + 1);
+    return await(is_answered);
+}
+
+/* Polling a queue makes no call but this one. If the worker of the poller's core is awake, the poller is keeping it
+ * from the very work that it waits for. */
+EXPORT int pthread_spin_lock(pthread_spinlock_t *lock) {
+    static __thread unsigned locks __attribute__((tls_model("initial-exec")));
+    if (mailbox && ++locks % LOCKS_BETWEEN_LOOKS == 0 && !LOAD(board->asleep[own_worker()].value) && !fabric_gone) {
+        int saved = errno;
+        syscall(SYS_clock_nanosleep, CLOCK_MONOTONIC, 0, &(struct timespec){.tv_nsec = NAP_NS}, NULL);
+        errno = saved;
+    }
+    return REAL(pthread_spin_lock)(lock);
+}
