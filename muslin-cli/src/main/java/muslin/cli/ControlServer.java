@@ -30,17 +30,24 @@ final class ControlServer {
 
     private static final int MAX_ARGUMENTS = 256;
 
+    private static final ThreadGroup THREADS = new ThreadGroup("muslin-control");
+
     private ControlServer() {}
+
+    /** An exiting JVM waits 300 ms for any thread that is blocked in a system call. */
+    static void stop() {
+        THREADS.interrupt();
+    }
 
     static void serve(Fabric fabric) throws IOException {
         ServerSocketChannel server = ServerSocketChannel.open(StandardProtocolFamily.UNIX)
                 .bind(UnixDomainSocketAddress.of(fabric.directory().resolve(SOCKET)));
-        Thread.ofPlatform().daemon().name("muslin-control").start(() -> {
+        Thread.ofPlatform().group(THREADS).daemon().start(() -> {
             while (server.isOpen()) {
                 try {
                     SocketChannel client = server.accept();
                     Thread.ofPlatform().daemon().start(() -> answer(client, fabric));
-                } catch (IOException outOfDescriptors) {
+                } catch (IOException stoppedOrOutOfDescriptors) {
                     LockSupport.parkNanos(50_000_000);
                 }
             }
@@ -76,9 +83,8 @@ final class ControlServer {
             }
             out.flush();
             if (fabric.isClosed()) {
-                // The socket closes with the process, which is what the client waits for.
-                UpCommand.stopped();
-                in.read();
+                // The socket then closes with the process, which is what the client waits for.
+                Runtime.getRuntime().halt(0);
             }
         } catch (IOException hungUp) {
             // The client has gone, or only came to see whether the fabric runs.

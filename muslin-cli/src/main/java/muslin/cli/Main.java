@@ -39,7 +39,9 @@ public final class Main {
             bug.printStackTrace();
             Runtime.getRuntime().halt(FAILED_TO_RUN);
         });
-        System.exit(commandLine(arguments, null).execute(arguments));
+        int status = commandLine(arguments, null).execute(arguments);
+        ControlServer.stop();
+        System.exit(status);
     }
 
     /** With a fabric, the commands that concern a running one act on it instead of looking for it. */

@@ -5,7 +5,6 @@ import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.Callable;
-import java.util.concurrent.CountDownLatch;
 import muslin.Fabric;
 import muslin.cluster.Census;
 import muslin.live.Detachment;
@@ -28,7 +27,6 @@ import picocli.CommandLine.Spec;
         })
 final class UpCommand implements Callable<Integer> {
     private static final String AS_DAEMON = "--as-daemon";
-    private static final CountDownLatch STOPPED = new CountDownLatch(1);
 
     @Mixin
     FabricFlags flags = new FabricFlags();
@@ -48,10 +46,6 @@ final class UpCommand implements Callable<Integer> {
     @SuppressWarnings("NullAway.Init")
     CommandSpec spec;
 
-    static void stopped() {
-        STOPPED.countDown();
-    }
-
     @Override
     public Integer call() throws IOException, InterruptedException {
         if (detach && !asDaemon) {
@@ -70,13 +64,15 @@ final class UpCommand implements Callable<Integer> {
         if (asDaemon) {
             Detachment.detach(fabric.directory().resolve("log"));
         }
-        STOPPED.await();
+        // Until a signal or 'muslin down' ends the process.
+        Thread.currentThread().join();
         return 0;
     }
 
     static void closeAtExit(Fabric fabric) {
         Runtime.getRuntime().addShutdownHook(new Thread(() -> {
             try {
+                ControlServer.stop();
                 fabric.close();
             } catch (IOException failure) {
                 System.err.println("muslin: " + failure);

@@ -1,11 +1,11 @@
 package muslin.live;
 
-import java.util.function.BooleanSupplier;
 import static java.lang.foreign.ValueLayout.JAVA_BYTE;
 import static java.lang.foreign.ValueLayout.JAVA_INT;
 
 import java.lang.foreign.MemorySegment;
 import java.lang.invoke.VarHandle;
+import java.util.function.BooleanSupplier;
 import muslin.abi.ShimProtocol;
 
 /** The page on which programs see who is running the model, and which worker to wake if nobody is. */

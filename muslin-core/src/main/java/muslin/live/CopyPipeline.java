@@ -5,6 +5,7 @@ import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.locks.LockSupport;
 import muslin.transport.CopyBatch;
 import muslin.transport.CopyCrew;
+
 /**
  * Shares bulk copies between the model's owner and one helper on another core. Either reads a batch whenever it likes,
  * then waits for that batch's turn to write. The owner joins in only when it is too far ahead.

@@ -14,7 +14,7 @@ import muslin.kernel.KernelException;
 /** A cluster that runs against the wall clock, with a directory through which programs attach. */
 public final class LiveFabric {
     /** About the time that a fast link takes to fill a batch of copies. */
-    private static final long COPY_HOLD_PS = 12 * Engine.MICROSECOND;
+    static final long COPY_HOLD_PS = 12 * Engine.MICROSECOND;
 
     /** Hosts get the addresses 127.N.x.y. The shim takes 127.(N + 128).x.y too. */
     private static final int FIRST_NETWORK = 16;

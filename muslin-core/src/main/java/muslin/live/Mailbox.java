@@ -151,7 +151,7 @@ final class Mailbox {
         memory.set(JAVA_LONG, RESULT_AT, result);
         answered = asked;
         INT.setVolatile(memory, ANSWERED_AT, asked);
-        }
+    }
 
     int cpu() {
         return memory.get(JAVA_INT, CPU_AT);

@@ -144,8 +144,8 @@ final class ProcessMemory implements HostMemory {
             end = ranges.address(i) + ranges.length(i);
             putVector(scratch.remote, remoteCount, start, end - start);
         }
-        long moved =
-                callByPid(scratch, writing ? Libc.PROCESS_VM_WRITEV : Libc.PROCESS_VM_READV, ranges.size() - first, remoteCount);
+        long moved = callByPid(
+                scratch, writing ? Libc.PROCESS_VM_WRITEV : Libc.PROCESS_VM_READV, ranges.size() - first, remoteCount);
         int next = first;
         for (; next < ranges.size() && moved >= ranges.length(next); next++) {
             moved -= ranges.length(next);

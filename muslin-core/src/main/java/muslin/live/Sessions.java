@@ -1,11 +1,11 @@
 package muslin.live;
 
-import java.util.function.IntConsumer;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HashMap;
 import java.util.Map;
+import java.util.function.IntConsumer;
 import muslin.abi.Errno;
 import muslin.abi.ShimProtocol;
 import muslin.abi.StructValue;
@@ -22,8 +22,8 @@ final class Sessions implements Workers.Input, Machine {
     private final String deviceName;
     private final int boardFd;
     private final Map<Integer, LiveHost> hosts = new HashMap<>();
+    private final Rehearsal rehearsal = new Rehearsal();
     private final OpenFiles openFiles = new OpenFiles();
-    
 
     /** Workers look at mailboxes without owning the model, so a mailbox's place stays mapped and is reused. */
     private final ArrayDeque<Long> vacantAddresses = new ArrayDeque<>();
@@ -129,6 +129,9 @@ final class Sessions implements Workers.Input, Machine {
 
     @Override
     public Area newArea(long bytes) throws KernelException {
+        if (rehearsal.getState() == Thread.State.NEW) {
+            rehearsal.start();
+        }
         return SharedMemory.create(directory.areaName(), bytes, 0);
     }
 

@@ -1,9 +1,5 @@
 package muslin.live;
 
-import java.util.function.BooleanSupplier;
-import java.util.function.IntConsumer;
-import org.jspecify.annotations.Nullable;
-import static java.lang.foreign.ValueLayout.JAVA_INT;
 import static java.lang.foreign.ValueLayout.JAVA_LONG;
 
 import java.lang.foreign.Arena;
@@ -15,10 +11,13 @@ import java.util.Queue;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
 import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.function.BooleanSupplier;
+import java.util.function.IntConsumer;
 import java.util.function.Supplier;
 import muslin.abi.ShimProtocol;
 import muslin.cluster.Cluster;
 import muslin.transport.Dma;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The threads that run the model, one at a time. Programs that poll leave no core free, so each core has its own
@@ -54,13 +53,10 @@ final class Workers {
     /** Moving the model to another core's cache costs more than waiting this long for a peer's prompt reply. */
     private static final long AWAIT_REPLY_NS = 1_500;
 
-    
-
     /** A woken program may take the worker's core, so it is woken when the work is done, or else after this long. */
     private static final long WAKE_AFTER_NS = 20_000;
 
     private static final int PR_SET_TIMERSLACK = 29;
-    
 
     private final Board board;
     private final WallPacer pacer;
@@ -229,11 +225,10 @@ final class Workers {
             try (Arena arena = Arena.ofConfined()) {
                 MemorySegment mask = arena.allocateFrom(JAVA_LONG, cpus.toLongArray());
                 Libc.SCHED_SETAFFINITY.call(0, mask.byteSize(), mask.address());
-                
             }
             Libc.PRCTL.call(PR_SET_TIMERSLACK, 1000);
             while (!stopping) {
-                
+
                 crew.help();
                 // Whoever owned the model last keeps the time of its next event.
                 board.sleep(index, futex, board.tryOwn(index) ? work() : Futex.FOREVER, hasWork);

@@ -1,11 +1,11 @@
 package muslin.transport;
 
-import java.util.Arrays;
 import static java.lang.foreign.ValueLayout.JAVA_BYTE;
 
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import muslin.wire.Mtu;
 import org.jspecify.annotations.Nullable;

@@ -1,6 +1,5 @@
 package muslin.mgmt.ib;
 
-import muslin.fabric.Switch;
 import java.util.Arrays;
 import java.util.List;
 import muslin.bits.Field;
@@ -8,6 +7,7 @@ import muslin.bits.Member;
 import muslin.fabric.Node;
 import muslin.fabric.Port;
 import muslin.fabric.PortCounter;
+import muslin.fabric.Switch;
 import muslin.wire.Mad;
 import muslin.wire.MadPort;
 import muslin.wire.ib.ClassPortInfo;
@@ -52,7 +52,8 @@ public final class PerformanceAgent extends Agent {
     private int counters(Mad request, List<Member> fields, boolean get) {
         byte[] bytes = request.bytes();
         int selected = PortCounters.PORT_SELECT.get(bytes, AT);
-        int number = selected == 0 && !(node instanceof Switch) ? request.route().port() : selected;
+        int number =
+                selected == 0 && !(node instanceof Switch) ? request.route().port() : selected;
         if (number != ALL_PORTS && !node.hasPort(number)) {
             return Mad.INVALID_VALUE;
         }

@@ -1,0 +1,35 @@
+package muslin.live;
+
+import muslin.cluster.Cluster;
+import muslin.cluster.TopologySpec;
+import muslin.cluster.WriteStream;
+import muslin.engine.Engine;
+import muslin.fabric.LinkRate;
+import muslin.transport.VerbsException;
+
+/**
+ * Has the JIT compile the packet path before a program's traffic needs it. Programs take a while between opening a
+ * device and sending, and a throwaway cluster moves data meanwhile.
+ */
+final class Rehearsal extends Thread {
+    private static final long BYTES = 2L << 30;
+
+    Rehearsal() {
+        super("muslin-rehearsal");
+        setDaemon(true);
+    }
+
+    @Override
+    public void run() {
+        var engine = new Engine();
+        var cluster = new Cluster(engine, TopologySpec.parse("star:2"), LinkRate.DEFAULT, "", LiveFabric.COPY_HOLD_PS);
+        try {
+            new WriteStream(engine, cluster.hosts().get(0), cluster.hosts().get(1), BYTES, _ -> {}).start();
+        } catch (VerbsException impossible) {
+            throw new IllegalStateException(impossible);
+        }
+        while (engine.untilNextEventPs() != Engine.NEVER) {
+            engine.runUntil(engine.nowPs() + Engine.MILLISECOND, 128);
+        }
+    }
+}
