@@ -15,6 +15,7 @@ class EventFile extends OpenFile {
         private int waiting;
     }
 
+    @SuppressWarnings("ArrayRecordComponent") // Entries are never compared.
     private record Entry(byte[] bytes, @Nullable Source source) {}
 
     private final Machine.Signal signal;

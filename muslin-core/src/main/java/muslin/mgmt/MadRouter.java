@@ -52,7 +52,7 @@ public final class MadRouter implements MadPort {
     private boolean arrive(Mad mad) {
         int pointer = mad.get(Mad.HOP_POINTER);
         int end = isReturning(mad) ? 0 : mad.get(Mad.HOP_COUNT) + 1;
-        return mad.get(Mad.CLASS) != Mad.CLASS_DIRECTED || pointer == end ? deliver(mad) : step(mad, false);
+        return (mad.get(Mad.CLASS) != Mad.CLASS_DIRECTED || pointer == end) ? deliver(mad) : step(mad, false);
     }
 
     /** Moves a directed-route MAD one hop on; false if its route is impossible. */

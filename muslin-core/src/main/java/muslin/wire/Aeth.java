@@ -41,6 +41,6 @@ public final class Aeth {
 
     /** RNR delays follow the credit series in units of 10 µs, with code 0 standing for the step after 31. */
     public static long rnrDelayPs(int code) {
-        return credits(code == 0 ? 32 : code) * 10 * Engine.MICROSECOND;
+        return credits(code == 0 ? 32 : code) * 10L * Engine.MICROSECOND;
     }
 }
