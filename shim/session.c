@@ -2,6 +2,7 @@
 #include "shim.h"
 
 #include <fcntl.h>
+#include <poll.h>
 #include <pthread.h>
 #include <stdio.h>
 #include <string.h>
@@ -12,7 +13,7 @@
 #include <sys/un.h>
 #include <unistd.h>
 
-enum { HIDDEN_FDS_FROM = 512 };
+enum { HIDDEN_FDS_FROM = 512, FORK_PATIENCE_MS = 2000 };
 
 static pthread_mutex_t call_lock = PTHREAD_ERRORCHECK_MUTEX_INITIALIZER_NP;
 static int link_fd = -1;
@@ -35,22 +36,6 @@ void move_session_socket(void) {
 
 bool owns_descriptors(void) {
     return own_pid == 0 || own_pid == getpid();
-}
-
-/* A child connects anew. It must not keep the socket, whose closing tells the fabric that the parent has ended. */
-static void leave_parents_session(void) {
-    if (link_fd >= 0) {
-        REAL(close)(link_fd);
-    }
-    link_fd = -1;
-    mailbox = NULL;
-    own_pid = getpid();
-    call_lock = (pthread_mutex_t)PTHREAD_ERRORCHECK_MUTEX_INITIALIZER_NP;
-}
-
-__attribute__((constructor)) static void watch_forks(void) {
-    own_pid = getpid();
-    pthread_atfork(NULL, NULL, leave_parents_session);
 }
 
 /* Sends or receives one message with up to two descriptors. Those that do not come are -1. */
@@ -189,6 +174,54 @@ static bool open_session(void) {
         }
     }
     return true;
+}
+
+/* A file lives while any process holds it, so a parent that forks and exits must not be gone before its child has
+ * claimed what it inherited. The child says so by closing this pipe. */
+static __thread int fork_gate[2];
+
+static void before_fork(void) {
+    int saved = errno;
+    bool holds_files = false;
+    for (int fd = 0; fd < tracked_limit(); fd++) {
+        holds_files |= tracked(fd) != NULL;
+    }
+    if (!holds_files || fabric_gone || pipe2(fork_gate, O_CLOEXEC) < 0) {
+        fork_gate[0] = fork_gate[1] = -1;
+    }
+    errno = saved;
+}
+
+static void in_parent(void) {
+    if (fork_gate[0] >= 0) {
+        int saved = errno;
+        REAL(close)(fork_gate[1]);
+        TEMP_FAILURE_RETRY(poll(&(struct pollfd){.fd = fork_gate[0]}, 1, FORK_PATIENCE_MS));
+        REAL(close)(fork_gate[0]);
+        errno = saved;
+    }
+}
+
+/* The child must not keep the socket, whose closing tells the fabric that the parent has ended. */
+static void in_child(void) {
+    int saved = errno;
+    if (link_fd >= 0) {
+        REAL(close)(link_fd);
+    }
+    link_fd = -1;
+    mailbox = NULL;
+    own_pid = getpid();
+    call_lock = (pthread_mutex_t)PTHREAD_ERRORCHECK_MUTEX_INITIALIZER_NP;
+    if (fork_gate[0] >= 0) {
+        open_session();
+        close_both(fork_gate);
+    }
+    errno = saved;
+}
+
+__attribute__((constructor)) static void watch_forks(void) {
+    own_pid = getpid();
+    pthread_atfork(before_fork, in_parent, in_child);
 }
 
 ssize_t call_fabric(enum operation operation, int fd, const void *address, size_t length, uint64_t flags) {

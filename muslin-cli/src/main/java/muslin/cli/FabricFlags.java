@@ -17,7 +17,8 @@ final class FabricFlags {
     @Option(
             names = {"-t", "--topology"},
             paramLabel = "SPEC",
-            description = "star:N (N hosts on one switch) or fat-tree:radix=K,levels=L. Default: ${DEFAULT-VALUE}.")
+            description = "star:N (N hosts on one switch) or fat-tree:radix=K,levels=L. Either may go on with"
+                    + " ,adapters=A,ports=P,lmc=M. Default: ${DEFAULT-VALUE}.")
     String topology;
 
     @Option(

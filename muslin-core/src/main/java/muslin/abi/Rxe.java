@@ -7,6 +7,9 @@ public final class Rxe {
     public static final Struct MAPPING = new Struct("mminfo").u64("offset").u32("size pad");
     public static final Struct QP_MAPPINGS =
             new Struct("rxe_create_qp_resp").nested("rq_mi", MAPPING).nested("sq_mi", MAPPING);
+    public static final Struct SRQ_MAPPING =
+            new Struct("rxe_create_srq_resp").nested("mi", MAPPING).u32("srq_num reserved");
+    public static final Struct SRQ_MODIFICATION = new Struct("rxe_modify_srq_cmd").u64("mmap_info_addr");
     public static final Struct AH_NUMBER = new Struct("rxe_create_ah_resp").u32("ah_num reserved");
     public static final Struct RING = new Struct("rxe_queue_buf")
             .u32("log2_elem_size index_mask")
@@ -29,6 +32,9 @@ public final class Rxe {
             .u32("wr.wr.atomic.rkey")
             .at(24)
             .u32("wr.wr.ud.remote_qpn wr.wr.ud.remote_qkey")
+            .at(24)
+            .u64("wr.wr.mw.addr wr.wr.mw.length")
+            .u32("wr.wr.mw.mr_lkey wr.wr.mw.mw_rkey wr.wr.mw.rkey wr.wr.mw.access")
             .at(36)
             .u32("wr.wr.ud.ah_num")
             .at(184)

@@ -14,8 +14,11 @@ public final class Uverbs {
     public static final int DESTROY_AH = 8;
     public static final int REG_MR = 9;
     public static final int DEREG_MR = 13;
+    public static final int ALLOC_MW = 14;
+    public static final int DEALLOC_MW = 16;
     public static final int CREATE_COMP_CHANNEL = 17;
     public static final int CREATE_CQ = 18;
+    public static final int RESIZE_CQ = 19;
     public static final int DESTROY_CQ = 20;
     public static final int REQ_NOTIFY_CQ = 23;
     public static final int CREATE_QP = 24;
@@ -23,6 +26,13 @@ public final class Uverbs {
     public static final int MODIFY_QP = 26;
     public static final int DESTROY_QP = 27;
     public static final int POST_SEND = 28;
+    public static final int ATTACH_MCAST = 30;
+    public static final int DETACH_MCAST = 31;
+    public static final int CREATE_SRQ = 32;
+    public static final int MODIFY_SRQ = 33;
+    public static final int QUERY_SRQ = 34;
+    public static final int DESTROY_SRQ = 35;
+    public static final int CREATE_XSRQ = 39;
 
     public static final Struct HEADER = struct("cmd_hdr").u32("command").u16("in_words out_words");
     public static final Struct EX_HEADER = struct("ex_cmd_hdr")
@@ -70,6 +80,10 @@ public final class Uverbs {
     public static final Struct REGISTRATION =
             struct("reg_mr").u64("response start length hca_va").u32("pd_handle access_flags");
     public static final Struct REGION = struct("reg_mr_resp").u32("mr_handle lkey rkey");
+    public static final Struct MW_ALLOCATION =
+            struct("alloc_mw").u64("response").u32("pd_handle").u8("mw_type").array("reserved", 1, 3);
+    public static final Struct WINDOW = struct("alloc_mw_resp").u32("mw_handle rkey");
+    public static final Struct MW_HANDLE = struct("dealloc_mw").u32("mw_handle");
     public static final Struct AH_CREATION = struct("create_ah")
             .u64("response user_handle")
             .u32("pd_handle reserved")
@@ -85,6 +99,8 @@ public final class Uverbs {
     public static final Struct EX_CQ_CREATION =
             struct("ex_create_cq").u64("user_handle").u32("cqe comp_vector comp_channel comp_mask flags reserved");
     public static final Struct CQ = struct("create_cq_resp").u32("cq_handle cqe");
+    public static final Struct CQ_RESIZING = struct("resize_cq").u64("response").u32("cq_handle cqe");
+    public static final Struct CQ_SIZE = struct("resize_cq_resp").u32("cqe reserved");
     public static final Struct CQ_ARMING = struct("req_notify_cq").u32("cq_handle solicited_only");
     public static final Struct CQ_DESTRUCTION =
             struct("destroy_cq").u64("response").u32("cq_handle reserved");
@@ -147,6 +163,20 @@ public final class Uverbs {
     public static final Struct EVENT_COUNT = struct("destroy_qp_resp").u32("events_reported");
     public static final Struct SEND_POSTING =
             struct("post_send").u64("response").u32("qp_handle wr_count sge_count wqe_size");
+
+    public static final Struct MEMBERSHIP =
+            struct("attach_mcast").array("gid", 1, 16).u32("qp_handle").u16("mlid reserved");
+
+    public static final Struct SRQ_CREATION =
+            struct("create_srq").u64("response user_handle").u32("pd_handle max_wr max_sge srq_limit");
+    public static final Struct TYPED_SRQ_CREATION = struct("create_xsrq")
+            .u64("response user_handle")
+            .u32("srq_type pd_handle max_wr max_sge srq_limit max_num_tags xrcd_handle cq_handle");
+    public static final Struct SRQ = struct("create_srq_resp").u32("srq_handle max_wr max_sge srqn");
+    public static final Struct SRQ_MODIFICATION = struct("modify_srq").u32("srq_handle attr_mask max_wr srq_limit");
+    public static final Struct SRQ_REFERENCE =
+            struct("query_srq").u64("response").u32("srq_handle reserved");
+    public static final Struct SRQ_ATTRIBUTES = struct("query_srq_resp").u32("max_wr max_sge srq_limit reserved");
 
     /** What the extended create commands add to the plain reply. */
     public static final Struct EX_TRAILER = struct("ex_modify_qp_resp").u32("comp_mask response_length");

@@ -29,6 +29,7 @@ public final class AdapterPort extends EndPort implements TransportPort, Port.Cl
     private final Counters<TransportCounter> counters = TransportCounter.newCounters();
     private final @Nullable SendLane[] lanes = new SendLane[Port.LANES];
     private final ArrayDeque<QueuePair> afterBatch = new ArrayDeque<>(0);
+    private final Packet.Receiver ownMulticast = this::receiveOwnMulticast;
     private int readyPackets;
 
     AdapterPort(Engine engine, PacketPool packets, Adapter adapter, PortAddress address) {
@@ -132,6 +133,10 @@ public final class AdapterPort extends EndPort implements TransportPort, Port.Cl
         if (qp != null) {
             qp.departing(packet, untilPs);
         }
+        // No switch sends a multicast packet back, yet the sender's own host may be in the group.
+        if (Lrh.isMulticast(packet.dlid())) {
+            packet.copy().travel(engine, ownMulticast, untilPs, untilPs);
+        }
     }
 
     @Override
@@ -143,6 +148,14 @@ public final class AdapterPort extends EndPort implements TransportPort, Port.Cl
     public void receiveLooped(Packet packet) {
         counters.increment(TransportCounter.LOOP_PKTS);
         dispatch(packet);
+    }
+
+    private void receiveOwnMulticast(Packet packet) {
+        if (adapter.transport().groups().audience(packet).isEmpty()) {
+            packet.release();
+        } else {
+            receiveLooped(packet);
+        }
     }
 
     @Override
@@ -160,7 +173,7 @@ public final class AdapterPort extends EndPort implements TransportPort, Port.Cl
     private void dispatch(Packet packet) {
         int qpn = Bth.DESTINATION_QPN.get(packet.headers, packet.bthAt());
         boolean directed = packet.dlid() == Lrh.PERMISSIVE_LID && qpn == Mad.SUBNET_QPN;
-        if (!(directed || address().owns(packet.dlid())) || !hasValidGrh(packet)) {
+        if (!(directed || Lrh.isMulticast(packet.dlid()) || address().owns(packet.dlid())) || !hasValidGrh(packet)) {
             counters.increment(TransportCounter.PKT_DROPS);
         } else if (qpn > Mad.GENERAL_QPN) {
             adapter.transport().receive(packet, this);

@@ -1,5 +1,6 @@
 package muslin.cluster;
 
+import muslin.adapter.Adapter;
 import muslin.fabric.Node;
 import muslin.fabric.Port;
 import muslin.fabric.PortState;
@@ -22,8 +23,10 @@ public record Census(
         int queuePairs = 0;
         int regions = 0;
         for (Host host : cluster.hosts()) {
-            queuePairs += host.adapter().transport().queuePairCount();
-            regions += host.adapter().transport().regionCount();
+            for (Adapter adapter : host.adapters()) {
+                queuePairs += adapter.transport().queuePairCount();
+                regions += adapter.transport().keys().size();
+            }
         }
         return new Census(
                 cluster.switches().size(),

@@ -13,6 +13,7 @@ import muslin.fabric.Switch;
 import muslin.mgmt.MadRouter;
 import muslin.mgmt.ib.PerformanceAgent;
 import muslin.mgmt.ib.SubnetAgent;
+import muslin.mgmt.ib.TrapSender;
 import muslin.sm.SubnetManager;
 import muslin.transport.Dma;
 import muslin.wire.MadPort;
@@ -42,10 +43,7 @@ public final class Cluster {
                         ? new SubnetManager(nodes, relay.endPorts().getFirst(), mads)
                         : manager;
             } else {
-                String name = "node" + (hosts.size() + 1);
-                var adapter =
-                        new Adapter(engine, packets, dma, name, name + " " + deviceName, plan.guid(), plan.ports());
-                hosts.add(new Host(hosts.size() + 1, adapter, add(adapter)));
+                addAdapter(plan, deviceName);
             }
         }
         for (Topology.Cable cable : topology.cables()) {
@@ -53,7 +51,26 @@ public final class Cluster {
                     .port(cable.port())
                     .connect(nodes.get(cable.otherNode()).port(cable.otherPort()), rate);
         }
-        requireNonNull(manager, "a fabric needs a switch").start();
+        requireNonNull(manager, "a fabric needs a switch").start(topology.lmc());
+    }
+
+    /** A host's further adapters count on from the number that the first one's name ends in. */
+    private void addAdapter(Topology.NodePlan plan, String firstDevice) {
+        if (plan.host() > hosts.size()) {
+            hosts.add(new Host(plan.host()));
+        }
+        Host host = hosts.get(plan.host() - 1);
+        int index = host.adapters().size();
+        String device = firstDevice;
+        if (index > 0) {
+            String stem = firstDevice.replaceFirst("[0-9]{1,3}$", "");
+            device = stem + (Integer.parseInt("0" + firstDevice.substring(stem.length())) + index);
+        }
+        String name = index == 0 ? host.name() : host.name() + "/" + device;
+        var adapter = new Adapter(engine, packets, dma, name, host.name() + " " + device, plan.guid(), plan.ports());
+        host.adapters().add(adapter);
+        host.deviceNames().add(device);
+        host.mads().addAll(add(adapter));
     }
 
     private List<MadPort> add(Node node) {
@@ -63,6 +80,9 @@ public final class Cluster {
             MadRouter router = MadRouter.attach(port);
             router.listen(new SubnetAgent(node, port, router));
             router.listen(new PerformanceAgent(node, router));
+            var traps = new TrapSender(engine, port.address(), router);
+            router.listen(traps);
+            port.address().onPkeyViolation(traps::badPkey);
             routers.add(router);
         }
         return routers;

@@ -36,8 +36,10 @@ public final class Endpoint {
     /** The listener runs while completions are being reported: it may post, but nothing more. */
     public Endpoint(Host host, MemorySegment buffer, Consumer<WorkRequest> onCompletion) throws VerbsException {
         adapter = host.adapter();
-        var domain = new ProtectionDomain(new SegmentMemory(buffer));
-        region = adapter.transport().register(domain, 0, 0, buffer.byteSize(), Access.ALL);
+        var domain = new ProtectionDomain();
+        region = adapter.transport()
+                .keys()
+                .register(domain, new SegmentMemory(buffer), 0, 0, buffer.byteSize(), Access.ALL);
         var completions = new CompletionQueue(completed -> {
             onCompletion.accept(completed);
             return true;
@@ -89,6 +91,6 @@ public final class Endpoint {
 
     public void close() {
         adapter.transport().destroy(qp);
-        adapter.transport().deregister(region);
+        adapter.transport().keys().deregister(region);
     }
 }

@@ -8,6 +8,7 @@ import java.util.Set;
 import java.util.StringJoiner;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import muslin.adapter.Adapter;
 import muslin.fabric.EndPort;
 import muslin.fabric.Node;
 import muslin.fabric.Port;
@@ -36,7 +37,7 @@ public final class Places {
     public Host host(String name) {
         Node node = node(name);
         for (Host host : cluster.hosts()) {
-            if (host.adapter().equals(node)) {
+            if (node instanceof Adapter adapter && host.adapters().contains(adapter)) {
                 return host;
             }
         }
@@ -60,8 +61,8 @@ public final class Places {
 
     /** Everything that a node answers to, in lower case, its name first. */
     public static List<String> aliases(Node node) {
-        var aliases =
-                new LinkedHashSet<>(List.of(node.name(), node.description().toLowerCase(Locale.ROOT)));
+        var aliases = new LinkedHashSet<>(
+                List.of(node.name().toLowerCase(Locale.ROOT), node.description().toLowerCase(Locale.ROOT)));
         addGuid(aliases, node.guid());
         for (EndPort port : node.endPorts()) {
             addGuid(aliases, port.address().guid());

@@ -2,14 +2,16 @@ package muslin.fabric;
 
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.BitSet;
 import java.util.List;
 import muslin.engine.Engine;
 import muslin.wire.Lrh;
 import muslin.wire.Packet;
 import muslin.wire.PacketPool;
 import muslin.wire.PortAddress;
+import org.jspecify.annotations.Nullable;
 
-/** Forwards by its linear table. A waiting packet stays in the buffer of the port that it came in by. */
+/** Forwards by its linear and multicast tables. A waiting packet stays in the buffer of the port that it came in by. */
 public final class Switch extends Node {
     public static final int MAX_PORTS = 254;
     public static final int NO_ROUTE = 255;
@@ -20,6 +22,9 @@ public final class Switch extends Node {
     private final List<Port> ports = new ArrayList<>();
     private final ManagementPort portZero;
     private byte[] table = {};
+
+    /** The ports of each multicast LID, from the first on. */
+    private int[] @Nullable [] multicastTable = {};
 
     public Switch(Engine engine, PacketPool packets, String name, String description, long guid, int portCount) {
         super(name, description, guid);
@@ -70,7 +75,48 @@ public final class Switch extends Node {
         return valid;
     }
 
+    /** Packets for the LID leave by all these ports but the one that they came in by. False if any does not exist. */
+    public boolean setMulticastPorts(int lid, BitSet members) {
+        if (!Lrh.isMulticast(lid)
+                || lid > Lrh.PERMISSIVE_LID
+                || !members.stream().allMatch(this::hasPort)) {
+            return false;
+        }
+        int index = lid - TABLE_CAPACITY;
+        multicastTable = Arrays.copyOf(multicastTable, Math.max(multicastTable.length, index + 1));
+        multicastTable[index] = members.isEmpty() ? null : members.stream().toArray();
+        return true;
+    }
+
+    /** The last copy keeps the input buffer, and so holds back the sender. */
+    private void replicate(Packet packet, Port from) {
+        int index = packet.dlid() - TABLE_CAPACITY;
+        int[] members = index < multicastTable.length ? multicastTable[index] : null;
+        int previous = 0;
+        for (int i = 0; members != null && i < members.length; i++) {
+            if (members[i] != from.number()) {
+                if (previous != 0) {
+                    outputs[previous].enqueue(packet.copy(), 0);
+                }
+                previous = members[i];
+            }
+        }
+        if (previous != 0) {
+            outputs[previous].enqueue(packet, from.number());
+            return;
+        }
+        if (members == null) {
+            from.counters().increment(PortCounter.RCV_SWITCH_RELAY_ERRORS);
+        }
+        from.freeBuffer(packet, engine.nowPs());
+        packet.release();
+    }
+
     void relay(Packet packet, Port from) {
+        if (Lrh.isMulticast(packet.dlid())) {
+            replicate(packet, from);
+            return;
+        }
         int out = packet.dlid() == Lrh.PERMISSIVE_LID ? 0 : route(packet.dlid());
         if (out != 0 && out != NO_ROUTE && out != from.number()) {
             outputs[out].enqueue(packet, from.number());

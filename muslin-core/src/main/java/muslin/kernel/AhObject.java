@@ -17,14 +17,14 @@ final class AhObject extends VerbsObject {
         super(context, Kind.ADDRESS_HANDLE);
         this.domain = domain;
         this.route = route;
-        domain.retain();
+        domain.addUser();
     }
 
     static void create(VerbsContext context, UverbsCall call) throws KernelException, VerbsException {
         StructValue command = call.body(Uverbs.AH_CREATION);
         PdObject pd = context.get(PdObject.class, command.getInt("pd_handle"));
         Route route = Routes.read(command, "attr.", "attr.grh.");
-        context.kernel.transport().checkRoute(route);
+        context.transport().checkRoute(route);
         AhObject ah = context.create(Kind.ADDRESS_HANDLE, () -> new AhObject(context, pd.domain, route));
         call.replyCreated(
                 ah,
@@ -34,6 +34,6 @@ final class AhObject extends VerbsObject {
 
     @Override
     void destroy(@Nullable Caller caller) {
-        domain.release();
+        domain.removeUser();
     }
 }

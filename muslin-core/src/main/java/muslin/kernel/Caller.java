@@ -12,8 +12,6 @@ public interface Caller {
 
     void copyOut(long address, byte[] bytes, int length) throws KernelException;
 
-    boolean isMapped(long address, long length, boolean writable);
-
     @Nullable
     OpenFile file(int fd);
 

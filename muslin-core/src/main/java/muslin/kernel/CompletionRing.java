@@ -29,6 +29,7 @@ final class CompletionRing {
     private static final int RECEIVED_BY_WRITE = 129;
     private static final int WITH_GRH = 1;
     private static final int WITH_IMMEDIATE = 2;
+    private static final int WITH_INVALIDATION = 8;
 
     final Ring ring;
     private final byte[] entry = new byte[ENTRY.bytes()];
@@ -46,8 +47,13 @@ final class CompletionRing {
         LENGTH.set(entry, 0, completed.length);
         if (completed instanceof ReceiveRequest receive) {
             OPCODE.set(entry, 0, receive.byWrite ? RECEIVED_BY_WRITE : RECEIVED);
-            FLAGS.set(entry, 0, (receive.hasGrh ? WITH_GRH : 0) | (receive.hasImmediate ? WITH_IMMEDIATE : 0));
-            IMMEDIATE.set(entry, 0, IMMEDIATE.swapped(receive.immediate));
+            FLAGS.set(
+                    entry,
+                    0,
+                    (receive.hasGrh ? WITH_GRH : 0)
+                            | (receive.hasImmediate ? WITH_IMMEDIATE : 0)
+                            | (receive.invalidated ? WITH_INVALIDATION : 0));
+            IMMEDIATE.set(entry, 0, receive.invalidated ? receive.immediate : IMMEDIATE.swapped(receive.immediate));
             SOURCE_QPN.set(entry, 0, receive.sourceQpn);
             SOURCE_LID.set(entry, 0, receive.sourceLid);
             SL.set(entry, 0, receive.sl);
@@ -65,11 +71,14 @@ final class CompletionRing {
 
     private static int opcodeOf(Operation operation) {
         return switch (operation) {
-            case SEND, SEND_IMMEDIATE, UNKNOWN -> 0;
+            case SEND, SEND_IMMEDIATE, SEND_INVALIDATE, UNKNOWN -> 0;
             case WRITE, WRITE_IMMEDIATE -> 1;
             case READ -> 2;
             case COMPARE_SWAP -> 3;
             case FETCH_ADD -> 4;
+            case BIND_WINDOW -> 5;
+            case LOCAL_INVALIDATE -> 6;
+            case ATOMIC_WRITE -> 9;
         };
     }
 

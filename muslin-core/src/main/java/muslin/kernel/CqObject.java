@@ -25,7 +25,7 @@ final class CqObject extends VerbsObject implements CompletionQueue.Sink {
     }
 
     final CompletionQueue queue = new CompletionQueue(this);
-    final CompletionRing ring;
+    CompletionRing ring;
     private final long userHandle;
     private final @Nullable Channel channel;
     private final byte[] notification;
@@ -50,20 +50,36 @@ final class CqObject extends VerbsObject implements CompletionQueue.Sink {
 
     static void create(VerbsContext context, UverbsCall call) throws KernelException, VerbsException {
         StructValue command = call.body(call.isExtended() ? Uverbs.EX_CQ_CREATION : Uverbs.CQ_CREATION);
-        long entries = command.get("cqe");
+        int entries = entries(command);
         int fd = command.getInt("comp_channel");
         Channel channel = call.caller.file(fd) instanceof Channel found ? found : null;
         require(!call.isExtended() || !command.isSet("flags"), Errno.EOPNOTSUPP, "the adapter lacks these CQ flags");
-        require(entries >= 1 && entries <= Limits.COMPLETIONS, Errno.EINVAL, "a CQ cannot have that size");
         require(command.get("comp_vector") < VECTORS, Errno.EINVAL, "no such completion vector");
         require(fd < 0 || channel != null, Errno.EBADF, "not a completion channel");
         CqObject cq = context.create(
-                Kind.COMPLETION_QUEUE, () -> new CqObject(context, command.get("user_handle"), (int) entries, channel));
+                Kind.COMPLETION_QUEUE, () -> new CqObject(context, command.get("user_handle"), entries, channel));
         Ring shared = cq.ring.ring;
         call.replyCreated(
                 cq,
                 Uverbs.CQ.blank().set("cq_handle", cq.handle).set("cqe", shared.capacity()),
                 shared.describe(Rxe.MAPPING.blank(), ""));
+    }
+
+    static void resize(VerbsContext context, UverbsCall call) throws KernelException {
+        StructValue command = call.body(Uverbs.CQ_RESIZING);
+        CqObject cq = context.get(CqObject.class, command.getInt("cq_handle"));
+        cq.ring = new CompletionRing(context.rings.resize(
+                cq.ring.ring,
+                entries(command),
+                resized -> call.reply(
+                        Uverbs.CQ_SIZE.blank().set("cqe", resized.capacity()),
+                        resized.describe(Rxe.MAPPING.blank(), ""))));
+    }
+
+    private static int entries(StructValue command) throws KernelException {
+        long entries = command.get("cqe");
+        require(entries >= 1 && entries <= Limits.COMPLETIONS, Errno.EINVAL, "a CQ cannot have that size");
+        return (int) entries;
     }
 
     static void arm(VerbsContext context, UverbsCall call) throws KernelException {

@@ -20,7 +20,16 @@ final class DeviceQueries {
     private static final int CURRENT_STATE_MODIFIER = 1 << 7;
     private static final int SYSTEM_IMAGE_GUID = 1 << 11;
     private static final int RNR_NAKS = 1 << 12;
-    private static final int CAPABILITIES = BAD_PKEY_COUNTER
+    private static final int SRQ_RESIZE = 1 << 13;
+    private static final int WINDOWS = 1 << 17;
+    private static final int INVALIDATION = 1 << 21;
+    private static final int WINDOWS_OF_TYPE_2B = 1 << 24;
+    private static final long ATOMIC_WRITES = 1L << 40;
+    private static final int CAPABILITIES = SRQ_RESIZE
+            | WINDOWS
+            | INVALIDATION
+            | WINDOWS_OF_TYPE_2B
+            | BAD_PKEY_COUNTER
             | BAD_QKEY_COUNTER
             | PATH_MIGRATION
             | CURRENT_STATE_MODIFIER
@@ -29,6 +38,12 @@ final class DeviceQueries {
 
     /** Atomics exclude each other, but not the processor. */
     private static final int ATOMIC_WITHIN_ADAPTER = 1;
+
+    // On-demand paging, explicit and implicit, for all that each service can do.
+    private static final int ON_DEMAND = 0x03;
+    private static final int ON_DEMAND_RC = 0x3F;
+    private static final int ON_DEMAND_UC = 0x27;
+    private static final int ON_DEMAND_UD = 0x23;
 
     private static final long FIRMWARE_1_0_0 = 1L << 32;
     private static final int LINK_LAYER_INFINIBAND = 1;
@@ -54,6 +69,13 @@ final class DeviceQueries {
                 .set("max_cqe", Limits.COMPLETIONS)
                 .set("max_mr", Limits.REGIONS)
                 .set("max_pd", Limits.PROTECTION_DOMAINS)
+                .set("max_mw", Limits.WINDOWS)
+                .set("max_srq", Limits.SHARED_RECEIVE_QUEUES)
+                .set("max_srq_wr", Limits.QUEUE_DEPTH)
+                .set("max_srq_sge", Limits.SCATTER_ENTRIES)
+                .set("max_mcast_grp", Limits.GROUPS)
+                .set("max_mcast_qp_attach", Limits.GROUP_MEMBERS)
+                .set("max_total_mcast_qp_attach", (long) Limits.GROUPS * Limits.GROUP_MEMBERS)
                 .set("max_ah", Limits.ADDRESS_HANDLES)
                 .set("max_qp_rd_atom", Limits.READS_IN_FLIGHT)
                 .set("max_qp_init_rd_atom", Limits.READS_IN_FLIGHT)
@@ -71,7 +93,11 @@ final class DeviceQueries {
         call.reply(Uverbs.EX_DEVICE
                 .from(device.bytes(), 0)
                 .set("response_length", Math.min(call.replyBytes(), Uverbs.EX_DEVICE.bytes()))
-                .set("device_cap_flags_ex", CAPABILITIES));
+                .set("odp_caps.general_caps", ON_DEMAND)
+                .set("odp_caps.per_transport_caps.rc_odp_caps", ON_DEMAND_RC)
+                .set("odp_caps.per_transport_caps.uc_odp_caps", ON_DEMAND_UC)
+                .set("odp_caps.per_transport_caps.ud_odp_caps", ON_DEMAND_UD)
+                .set("device_cap_flags_ex", CAPABILITIES | ATOMIC_WRITES));
     }
 
     static void port(Adapter adapter, UverbsCall call) throws KernelException {

@@ -1,17 +1,17 @@
 package muslin.kernel;
 
 import java.util.ArrayList;
-import java.util.EnumMap;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.UUID;
 import java.util.function.Supplier;
 import muslin.abi.Errno;
+import muslin.adapter.Adapter;
+import muslin.adapter.AdapterPort;
 import muslin.cluster.Host;
 import muslin.engine.Engine;
 import muslin.transport.KeyTable;
-import muslin.transport.Transport;
-import muslin.wire.MadPort;
 
 /** One host's device files and sysfs. */
 public final class HostKernel {
@@ -23,30 +23,33 @@ public final class HostKernel {
     final Host host;
 
     /** Host-wide, so that a handle alone names a doorbell. */
-    final KeyTable<VerbsObject> handles = new KeyTable<>("verbs objects", 1 << 23, 0);
+    final KeyTable<VerbsObject> handles = new KeyTable<>("verbs objects", (1 << 24) - 1, 0);
 
-    private final String deviceName;
     private final List<UmadPort> umadPorts = new ArrayList<>();
-    private final Map<VerbsObject.Kind, Integer> objectCounts = new EnumMap<>(VerbsObject.Kind.class);
+    private final Map<Adapter, int[]> objectCounts = new HashMap<>();
 
-    public HostKernel(Engine engine, Machine machine, Host host, String deviceName) {
+    public HostKernel(Engine engine, Machine machine, Host host) {
         this.engine = engine;
         this.machine = machine;
         this.host = host;
-        this.deviceName = deviceName;
-        for (MadPort mads : host.mads()) {
-            umadPorts.add(new UmadPort(engine, mads, umadPorts.size() + 1));
+        for (AdapterPort port : host.ports()) {
+            int index = umadPorts.size();
+            umadPorts.add(
+                    new UmadPort(engine, host.mads().get(index), port.address().port(), index));
         }
     }
 
     /** Every file's path from the root, and what gives its content now. */
     public Map<String, Supplier<String>> files(UUID bootId) {
-        return new Sysfs(host, deviceName, bootId).files;
+        return new Sysfs(host, bootId).files;
     }
 
     /** The names in {@code /dev/infiniband}. */
     public List<String> devices() {
-        var names = new ArrayList<>(List.of("uverbs0"));
+        var names = new ArrayList<String>();
+        for (int i = 0; i < host.adapters().size(); i++) {
+            names.add("uverbs" + i);
+        }
         for (int i = 0; i < umadPorts.size(); i++) {
             names.add("umad" + i);
         }
@@ -56,14 +59,14 @@ public final class HostKernel {
     public OpenFile open(String device) throws KernelException {
         int index = devices().indexOf(device);
         KernelException.require(index >= 0, Errno.ENOENT, "no such device");
-        return index == 0 ? new UverbsFile(this) : new UmadFile(machine, umadPorts.get(index - 1));
+        int adapters = host.adapters().size();
+        return index < adapters ? new UverbsFile(this, index) : new UmadFile(machine, umadPorts.get(index - adapters));
     }
 
-    Transport transport() {
-        return host.adapter().transport();
-    }
-
-    int count(VerbsObject.Kind kind, int change) {
-        return objectCounts.merge(kind, change, Integer::sum);
+    /** Changes, and returns, how many objects of the kind the adapter has. */
+    int count(Adapter adapter, VerbsObject.Kind kind, int change) {
+        int[] counts = objectCounts.computeIfAbsent(adapter, _ -> new int[VerbsObject.Kind.values().length]);
+        counts[kind.ordinal()] += change;
+        return counts[kind.ordinal()];
     }
 }

@@ -6,6 +6,8 @@ import muslin.abi.Errno;
 import muslin.abi.StructValue;
 import muslin.abi.Uverbs;
 import muslin.transport.Access;
+import muslin.transport.HostMemory;
+import muslin.transport.MemoryKeys;
 import muslin.transport.MemoryRegion;
 import muslin.transport.VerbsException;
 import org.jspecify.annotations.Nullable;
@@ -15,7 +17,6 @@ final class MrObject extends VerbsObject {
     /** Huge pages, and the range that verbs sets aside for flags that an adapter may ignore. */
     private static final int HINTS = 1 << 7 | 0x3FF0_0000;
 
-    private static final int KNOWN_ACCESS = 0x7F;
     private static final int PAGE_MASK = 4095;
 
     private final MemoryRegion region;
@@ -29,22 +30,23 @@ final class MrObject extends VerbsObject {
         StructValue command = call.body(Uverbs.REGISTRATION);
         PdObject pd = context.get(PdObject.class, command.getInt("pd_handle"));
         long start = command.get("start");
-        long length = command.get("length");
+
         long iova = command.get("hca_va");
         int rights = command.getInt("access_flags") & ~HINTS;
         require(((start ^ iova) & PAGE_MASK) == 0, Errno.EINVAL, "the address and the IOVA differ within a page");
-        require((rights & ~KNOWN_ACCESS) == 0, Errno.EINVAL, "unknown access flags");
-        require((rights & ~Access.ALL) == 0, Errno.EOPNOTSUPP, "the adapter lacks these access flags");
+        boolean onDemand = (rights & Access.ON_DEMAND) != 0;
+        // An implicit region is the whole address space.
+        long length = onDemand && start == 0 && command.get("length") == -1 ? Long.MAX_VALUE : command.get("length");
         require(length >= 0 && Long.compareUnsigned(start + length, start) >= 0, Errno.EINVAL, "the range wraps");
-        require(pd.belongsTo(call.caller), Errno.EACCES, "the protection domain is another process's");
+        HostMemory memory = call.caller.memory();
         require(
-                call.caller.isMapped(start, length, (rights & Access.LOCAL_WRITE) != 0),
+                onDemand || memory.isMapped(start, length, (rights & (Access.LOCAL_WRITE | Access.BIND)) != 0),
                 Errno.EFAULT,
                 "the range is not mapped with these rights");
+        MemoryKeys keys = context.transport().keys();
         MrObject mr = context.create(
                 Kind.REGION,
-                () -> new MrObject(
-                        context, context.kernel.transport().register(pd.domain, start, iova, length, rights)));
+                () -> new MrObject(context, keys.register(pd.domain, memory, start, iova, length, rights)));
         int key = mr.region.key();
         call.replyCreated(
                 mr,
@@ -57,7 +59,12 @@ final class MrObject extends VerbsObject {
     }
 
     @Override
+    void requireUnused() throws VerbsException {
+        region.requireUnused("region");
+    }
+
+    @Override
     void destroy(@Nullable Caller caller) {
-        context.kernel.transport().deregister(region);
+        context.transport().keys().deregister(region);
     }
 }

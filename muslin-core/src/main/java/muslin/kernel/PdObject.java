@@ -7,24 +7,16 @@ import org.jspecify.annotations.Nullable;
 
 /** A protection domain. */
 final class PdObject extends VerbsObject {
-    final ProtectionDomain domain;
-    private final Caller owner;
+    final ProtectionDomain domain = new ProtectionDomain();
 
-    private PdObject(VerbsContext context, Caller owner) {
+    private PdObject(VerbsContext context) {
         super(context, Kind.PROTECTION_DOMAIN);
-        this.owner = owner;
-        domain = new ProtectionDomain(owner.memory());
     }
 
     static void create(VerbsContext context, UverbsCall call) throws KernelException, VerbsException {
         call.body(Uverbs.RESPONSE_ONLY);
-        PdObject pd = context.create(Kind.PROTECTION_DOMAIN, () -> new PdObject(context, call.caller));
+        PdObject pd = context.create(Kind.PROTECTION_DOMAIN, () -> new PdObject(context));
         call.replyCreated(pd, Uverbs.PD_HANDLE.blank().set("pd_handle", pd.handle), null);
-    }
-
-    /** A forked child's addresses would be looked up in its parent. */
-    boolean belongsTo(Caller caller) {
-        return owner.equals(caller);
     }
 
     @Override

@@ -2,12 +2,14 @@ package muslin.kernel;
 
 import static muslin.kernel.KernelException.require;
 
+import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.List;
 import muslin.abi.Errno;
 import muslin.abi.Rxe;
 import muslin.abi.StructValue;
 import muslin.abi.Uverbs;
+import muslin.transport.MulticastGroups;
 import muslin.transport.ProtectionDomain;
 import muslin.transport.QpConfig;
 import muslin.transport.QpType;
@@ -18,6 +20,7 @@ import org.jspecify.annotations.Nullable;
 /** A queue pair and its two rings. */
 final class QpObject extends VerbsObject {
     private static final int TYPE_RC = 2;
+    private static final int TYPE_UC = 3;
     private static final int TYPE_UD = 4;
 
     private final Ring sendRing;
@@ -30,18 +33,19 @@ final class QpObject extends VerbsObject {
         super(context, Kind.QUEUE_PAIR);
         QpType type = switch (command.getInt("qp_type")) {
             case TYPE_RC -> QpType.RC;
+            case TYPE_UC -> QpType.UC;
             case TYPE_UD -> QpType.UD;
             default -> throw new KernelException(Errno.EOPNOTSUPP, "the adapter lacks this QP type");
         };
-        require(!command.isSet("is_srq"), Errno.EINVAL, "no such shared receive queue");
+        SrqObject srq = command.isSet("is_srq") ? context.get(SrqObject.class, command.getInt("srq_handle")) : null;
         ProtectionDomain domain = context.get(PdObject.class, command.getInt("pd_handle")).domain;
         CqObject sendCq = context.get(CqObject.class, command.getInt("send_cq_handle"));
         CqObject receiveCq = context.get(CqObject.class, command.getInt("recv_cq_handle"));
         var asked = new QpConfig.Capacity(
                 command.getInt("max_send_wr"),
-                command.getInt("max_recv_wr"),
+                srq == null ? command.getInt("max_recv_wr") : 0,
                 command.getInt("max_send_sge"),
-                command.getInt("max_recv_sge"),
+                srq == null ? command.getInt("max_recv_sge") : 0,
                 command.getInt("max_inline_data"));
         asked.check();
         // Scatter entries and inline data share their place in a slot.
@@ -54,10 +58,13 @@ final class QpObject extends VerbsObject {
             throw full;
         }
         var granted = new QpConfig.Capacity(
-                sendRing.capacity(), receiveRing.capacity(), asked.sendEntries(), asked.receiveEntries(), inlineBytes);
+                sendRing.capacity(),
+                srq == null ? receiveRing.capacity() : 0,
+                asked.sendEntries(),
+                asked.receiveEntries(),
+                inlineBytes);
         long userHandle = command.get("user_handle");
-        qp = context.kernel
-                .transport()
+        qp = context.transport()
                 .createQp(new QpConfig(
                         type,
                         domain,
@@ -65,7 +72,7 @@ final class QpObject extends VerbsObject {
                         command.isSet("sq_sig_all"),
                         new SendRing(sendRing, granted, type, context, domain),
                         sendCq.queue,
-                        new ReceiveRing(receiveRing, granted.receiveEntries()),
+                        srq == null ? new ReceiveRing(receiveRing, granted.receiveEntries()) : srq.queue,
                         receiveCq.queue,
                         event -> context.raise(event, userHandle, asyncEvents)));
         sendRing.label(qp.number(), sendCq.ring.ring);
@@ -117,6 +124,25 @@ final class QpObject extends VerbsObject {
         object.qp.doorbell();
     }
 
+    static void changeGroups(VerbsContext context, UverbsCall call) throws KernelException, VerbsException {
+        StructValue command = call.body(Uverbs.MEMBERSHIP);
+        QueuePair qp = context.get(QpObject.class, command.getInt("qp_handle")).qp;
+        ByteBuffer gid = command.array("gid");
+        var group = new MulticastGroups.Group(gid.getLong(), gid.getLong(), command.getInt("mlid"));
+        if (call.command == Uverbs.ATTACH_MCAST) {
+            context.transport().groups().attach(qp, group);
+        } else {
+            context.transport().groups().detach(qp, group);
+        }
+    }
+
+    @Override
+    void requireUnused() throws VerbsException {
+        if (qp.isInGroups()) {
+            throw new VerbsException(VerbsException.Reason.BUSY, "the QP is still in a multicast group");
+        }
+    }
+
     private void closeGates() {
         gateClosers.forEach(Runnable::run);
         gateClosers.clear();
@@ -129,7 +155,7 @@ final class QpObject extends VerbsObject {
     @Override
     void destroy(@Nullable Caller caller) {
         closeGates();
-        context.kernel.transport().destroy(qp);
+        context.transport().destroy(qp);
         context.asyncEvents.withdraw(asyncEvents, caller);
         context.rings.free(sendRing);
         context.rings.free(receiveRing);

@@ -2,7 +2,6 @@ package muslin.kernel;
 
 import static java.lang.foreign.ValueLayout.JAVA_BYTE;
 import static java.lang.foreign.ValueLayout.JAVA_INT;
-import static java.lang.foreign.ValueLayout.JAVA_LONG;
 
 import java.lang.foreign.MemorySegment;
 import java.lang.invoke.VarHandle;
@@ -27,16 +26,22 @@ final class Ring {
     // In the header's padding: what Wreck needs to know of a ring when the fabric's own memory is gone.
     private static final long MARK_AT = Rxe.RING.slot("pad_1").offset();
     private static final long QPN_AT = MARK_AT + 4;
-    private static final long COMPLETIONS_AT = MARK_AT + 8;
+    private static final long ID_AT = MARK_AT + 8;
+    private static final long COMPLETIONS_AT = MARK_AT + 12;
     private static final int MARK = 0x6D75_736C;
 
     final long offset;
+
+    /** Stays the same when the ring is resized. */
+    final int id;
+
+    final int slotShift;
     private final MemorySegment memory;
-    private final int slotShift;
     private final int mask;
 
-    private Ring(MemorySegment area, long offset, int slotShift, int mask) {
+    private Ring(MemorySegment area, long offset, int id, int slotShift, int mask) {
         this.offset = offset;
+        this.id = id;
         this.slotShift = slotShift;
         this.mask = mask;
         memory = area.asSlice(offset, bytes(slotShift, mask));
@@ -46,8 +51,9 @@ final class Ring {
         return Math.ceilDiv(HEADER_BYTES + ((mask + 1L) << slotShift), PAGE_BYTES) * PAGE_BYTES;
     }
 
-    static Ring format(MemorySegment area, long offset, int slotShift, int mask) {
-        var ring = new Ring(area, offset, slotShift, mask);
+    static Ring format(MemorySegment area, long offset, int id, int slotShift, int mask) {
+        var ring = new Ring(area, offset, id, slotShift, mask);
+        ring.memory.set(JAVA_INT, ID_AT, id);
         ring.memory.set(JAVA_INT, SLOT_SHIFT_AT, slotShift);
         ring.memory.set(JAVA_INT, MASK_AT, mask);
         ring.memory.set(JAVA_INT, MARK_AT, MARK);
@@ -56,9 +62,7 @@ final class Ring {
 
     /** The ring that starts at the offset, or null if none does. */
     static @Nullable Ring find(MemorySegment area, long offset) {
-        if (offset <= 0 || offset % PAGE_BYTES != 0 || offset >= area.byteSize()) {
-            return null;
-        }
+
         int slotShift = area.get(JAVA_INT, offset + SLOT_SHIFT_AT);
         int mask = area.get(JAVA_INT, offset + MASK_AT);
         boolean plausible = area.get(JAVA_INT, offset + MARK_AT) == MARK
@@ -66,21 +70,35 @@ final class Ring {
                 && slotShift <= 12
                 && mask > 0
                 && offset + bytes(slotShift, mask) <= area.byteSize();
-        return plausible ? new Ring(area, offset, slotShift, mask) : null;
+        return plausible ? new Ring(area, offset, area.get(JAVA_INT, offset + ID_AT), slotShift, mask) : null;
     }
 
     /** Marks a ring of requests with its QP and the ring that its completions go to. */
     void label(int qpn, Ring completions) {
         memory.set(JAVA_INT, QPN_AT, qpn);
-        memory.set(JAVA_LONG, COMPLETIONS_AT, completions.offset);
+        memory.set(JAVA_INT, COMPLETIONS_AT, completions.id);
     }
 
     int labelledQpn() {
         return memory.get(JAVA_INT, QPN_AT);
     }
 
-    long labelledCompletions() {
-        return memory.get(JAVA_LONG, COMPLETIONS_AT);
+    int labelledCompletions() {
+        return memory.get(JAVA_INT, COMPLETIONS_AT);
+    }
+
+    /** Fills an empty ring with this one's entries; false if they do not fit. */
+    boolean copyTo(Ring other) {
+        int first = consumer();
+        int count = distance(first, producer());
+        if (count > other.capacity()) {
+            return false;
+        }
+        for (int i = 0; i < count; i++) {
+            MemorySegment.copy(memory, slotAt((first + i) & mask), other.memory, other.slotAt(i), 1L << slotShift);
+        }
+        other.publishProducer(count);
+        return true;
     }
 
     /** Tells the program where to map the ring. */

@@ -10,6 +10,11 @@ import muslin.abi.Errno;
 
 /** Places a context's rings in the memory behind its descriptor. The first page holds the end of the part in use. */
 final class RingSpace {
+    /** Tells the program where a ring is. */
+    interface Announcer {
+        void announce(Ring ring) throws KernelException;
+    }
+
     /** Only the pages in use take memory. */
     static final long BYTES = 16L << 30;
 
@@ -18,6 +23,7 @@ final class RingSpace {
     private final Machine.Area area;
     private final Map<Long, ArrayDeque<Long>> freeOffsetsBySize = new HashMap<>();
     private long end = Ring.PAGE_BYTES;
+    private int lastId;
     private boolean abandoned;
 
     RingSpace(Machine.Area area) {
@@ -29,7 +35,24 @@ final class RingSpace {
     }
 
     Ring allocate(int entries, int entryBytes) throws KernelException {
-        int slotShift = 32 - Integer.numberOfLeadingZeros(Math.max(SMALLEST_SLOT, entryBytes) - 1);
+        return allocate(++lastId, entries, 32 - Integer.numberOfLeadingZeros(Math.max(SMALLEST_SLOT, entryBytes) - 1));
+    }
+
+    /** Moves a ring's entries to one of another size, unless they do not fit or the program cannot be told. */
+    Ring resize(Ring ring, int entries, Announcer announcer) throws KernelException {
+        Ring resized = allocate(ring.id, entries, ring.slotShift);
+        try {
+            KernelException.require(ring.copyTo(resized), Errno.EINVAL, "the queue holds more than that");
+            announcer.announce(resized);
+        } catch (KernelException refusal) {
+            free(resized);
+            throw refusal;
+        }
+        free(ring);
+        return resized;
+    }
+
+    private Ring allocate(int id, int entries, int slotShift) throws KernelException {
         int mask = -1 >>> Integer.numberOfLeadingZeros(Math.max(1, entries));
         long bytes = Ring.bytes(slotShift, mask);
         Long offset = freeOffsets(bytes).poll();
@@ -39,7 +62,7 @@ final class RingSpace {
             end += bytes;
             area.memory().set(JAVA_LONG, 0, end);
         }
-        return Ring.format(area.memory(), offset, slotShift, mask);
+        return Ring.format(area.memory(), offset, id, slotShift, mask);
     }
 
     void free(Ring ring) {

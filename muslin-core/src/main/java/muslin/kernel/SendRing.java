@@ -2,6 +2,7 @@ package muslin.kernel;
 
 import muslin.abi.Rxe;
 import muslin.abi.Slot;
+import muslin.abi.StructValue;
 import muslin.transport.Operation;
 import muslin.transport.ProtectionDomain;
 import muslin.transport.QpConfig;
@@ -31,7 +32,20 @@ final class SendRing extends PostingRing<SendRequest> {
     private static final int SOLICITED = 4;
     private static final int INLINE = 8;
 
-    private static final Operation[] OPERATIONS = Operation.values();
+    private static final int ATOMIC_WRITE = 15;
+    private static final Operation[] OPERATIONS = {
+        Operation.WRITE,
+        Operation.WRITE_IMMEDIATE,
+        Operation.SEND,
+        Operation.SEND_IMMEDIATE,
+        Operation.READ,
+        Operation.COMPARE_SWAP,
+        Operation.FETCH_ADD,
+        Operation.LOCAL_INVALIDATE,
+        Operation.BIND_WINDOW,
+        Operation.SEND_INVALIDATE,
+        Operation.UNKNOWN
+    };
 
     private final int maxInlineBytes;
     private final boolean datagrams;
@@ -49,13 +63,20 @@ final class SendRing extends PostingRing<SendRequest> {
     @Override
     void parse(SendRequest into) {
         int flags = FLAGS.getInt(copy, 0);
-        Operation operation = OPERATIONS[(int) Math.min(OPCODE.get(copy, 0), Operation.UNKNOWN.ordinal())];
+        long opcode = OPCODE.get(copy, 0);
+        Operation operation = opcode == ATOMIC_WRITE
+                ? Operation.ATOMIC_WRITE
+                : OPERATIONS[(int) Math.min(opcode, OPERATIONS.length - 1)];
         into.id = ID.get(copy, 0);
         into.operation = operation;
         into.fenced = (flags & FENCED) != 0;
         into.signalled = (flags & SIGNALLED) != 0;
         into.solicited = (flags & SOLICITED) != 0;
-        into.immediate = (int) IMMEDIATE.swapped(IMMEDIATE.get(copy, 0));
+        boolean isKey = operation == Operation.LOCAL_INVALIDATE || operation == Operation.SEND_INVALIDATE;
+        into.immediate = (int) (isKey ? IMMEDIATE.get(copy, 0) : IMMEDIATE.swapped(IMMEDIATE.get(copy, 0)));
+        if (operation == Operation.BIND_WINDOW) {
+            into.binding = binding(Rxe.SEND.from(copy, 0));
+        }
         if (datagrams) {
             AhObject ah = context.find(AhObject.class, ADDRESS_HANDLE.getInt(copy, 0));
             into.route = ah != null && ah.domain.equals(domain) ? ah.route : null;
@@ -74,10 +95,20 @@ final class SendRing extends PostingRing<SendRequest> {
         if ((flags & INLINE) == 0 && (entries > 0 || inlineBytes == 0)) {
             // The provider's total is not used: before version 64 it is wrong for a list.
             addEntries(into, entries);
-        } else if (inlineBytes > maxInlineBytes || operation.fetches()) {
+        } else if (inlineBytes > Math.max(maxInlineBytes, Long.BYTES)) {
             into.refuse(Status.LOC_QP_OP_ERR);
         } else {
             readInline(into.inline((int) inlineBytes), (int) inlineBytes);
         }
+    }
+
+    private static SendRequest.Binding binding(StructValue request) {
+        return new SendRequest.Binding(
+                request.getInt("wr.wr.mw.mw_rkey"),
+                request.getInt("wr.wr.mw.rkey"),
+                request.getInt("wr.wr.mw.mr_lkey"),
+                request.get("wr.wr.mw.addr"),
+                request.get("wr.wr.mw.length"),
+                request.getInt("wr.wr.mw.access"));
     }
 }

@@ -25,18 +25,25 @@ final class Sysfs {
 
     final Map<String, Supplier<String>> files = new LinkedHashMap<>();
 
-    Sysfs(Host host, String deviceName, UUID bootId) {
-        Adapter adapter = host.adapter();
+    private int umadFiles;
+
+    Sysfs(Host host, UUID bootId) {
         fixed("/proc/sys/kernel/hostname", host.name());
         // UCX tells machines apart by this, and would use shared memory between hosts that had the same.
         fixed("/proc/sys/kernel/random/boot_id", bootId);
 
         fixed("/sys/class/infiniband_verbs/abi_version", Uverbs.ABI_VERSION);
-        String verbs = "/sys/class/infiniband_verbs/uverbs0/";
-        fixed(verbs + "ibdev", deviceName);
-        fixed(verbs + "dev", HostKernel.MAJOR + ":" + HostKernel.UVERBS_MINOR);
-        fixed(verbs + "abi_version", Rxe.ABI_VERSION);
         fixed("/sys/class/infiniband_mad/abi_version", Umad.ABI_VERSION);
+        for (int index = 0; index < host.adapters().size(); index++) {
+            addAdapter(index, host.deviceNames().get(index), host.adapters().get(index));
+        }
+    }
+
+    private void addAdapter(int index, String deviceName, Adapter adapter) {
+        String verbs = "/sys/class/infiniband_verbs/uverbs" + index + "/";
+        fixed(verbs + "ibdev", deviceName);
+        fixed(verbs + "dev", HostKernel.MAJOR + ":" + (HostKernel.UVERBS_MINOR + index));
+        fixed(verbs + "abi_version", Rxe.ABI_VERSION);
 
         String device = "/sys/class/infiniband/" + deviceName + "/";
         fixed(device + "node_type", "1: CA");
@@ -52,10 +59,10 @@ final class Sysfs {
         fixed(device + "device/numa_node", -1);
         for (AdapterPort port : adapter.endPorts()) {
             int number = port.address().port();
-            String mad = "/sys/class/infiniband_mad/umad" + (number - 1) + "/";
+            String mad = "/sys/class/infiniband_mad/umad" + umadFiles + "/";
             fixed(mad + "ibdev", deviceName);
             fixed(mad + "port", number);
-            fixed(mad + "dev", HostKernel.MAJOR + ":" + (number - 1));
+            fixed(mad + "dev", HostKernel.MAJOR + ":" + umadFiles++);
             addPort(device + "ports/" + number + "/", adapter, port);
         }
     }
@@ -73,9 +80,16 @@ final class Sysfs {
         live(directory + "rate", () -> rate(link.rate()));
         fixed(directory + "link_layer", "InfiniBand");
         live(directory + "gids/0", () -> Places.grouped(address.prefix()) + ":" + Places.grouped(address.guid()));
+        for (int unused = 1; unused < PortAddress.GIDS; unused++) {
+            fixed(directory + "gids/" + unused, Places.grouped(0) + ":" + Places.grouped(0));
+        }
         for (int i = 0; i < PortAddress.PKEYS; i++) {
             int index = i;
             live(directory + "pkeys/" + i, () -> "0x" + HexFormat.of().toHexDigits((short) address.pkey(index)));
+        }
+        for (int i = 0; i < Port.LANES; i++) {
+            int sl = i;
+            live(directory + "sl2vl/" + sl, () -> link.vlOf(sl));
         }
         for (PortCounter counter : PortCounter.values()) {
             live(

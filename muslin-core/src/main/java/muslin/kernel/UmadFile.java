@@ -32,7 +32,7 @@ final class UmadFile extends EventFile {
 
     @Override
     public void describe(StructValue traits) {
-        traits.set("device", device(HostKernel.MAJOR, port.number - 1));
+        traits.set("device", device(HostKernel.MAJOR, port.minor));
     }
 
     @Override

@@ -12,10 +12,15 @@ final class UmadPort implements MadPort.Listener {
     final Engine engine;
     final MadPort mads;
     final int number;
+
+    /** Counts through all ports of the host. */
+    final int minor;
+
     private final Map<Integer, UmadAgent> agentsByTag = new LinkedHashMap<>();
     private int lastTag;
 
-    UmadPort(Engine engine, MadPort mads, int number) {
+    UmadPort(Engine engine, MadPort mads, int number, int minor) {
+        this.minor = minor;
         this.engine = engine;
         this.mads = mads;
         this.number = number;

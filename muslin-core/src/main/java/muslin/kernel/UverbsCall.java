@@ -64,6 +64,12 @@ final class UverbsCall {
         return body;
     }
 
+    /** What the provider added after the core part of a plain command. */
+    StructValue providerBody(Struct core, Struct own) throws KernelException {
+        require(bodyBytes >= core.bytes() + own.bytes(), Errno.EINVAL, "the provider's part is missing");
+        return own.from(bytes, bodyAt + core.bytes());
+    }
+
     long replyAddress() {
         return replyAddress;
     }
@@ -82,27 +88,30 @@ final class UverbsCall {
     /** The reply to a command that makes an object. If the program cannot have it, the object goes again. */
     void replyCreated(VerbsObject object, StructValue core, @Nullable StructValue provider)
             throws KernelException, VerbsException {
-        byte[] own = provider == null ? new byte[0] : provider.bytes();
-        int coreBytes = core.bytes().length;
-        int trailerBytes = isExtended() ? Uverbs.EX_TRAILER.bytes() : 0;
-        int providerAt = isExtended() ? replyBytes : coreBytes;
         try {
-            require(
-                    providerAt >= coreBytes + trailerBytes
-                            && providerAt + own.length <= replyBytes + providerReplyBytes,
-                    Errno.ENOSPC,
-                    "no room for the reply");
-            ByteBuffer reply = ByteBuffer.allocate(providerAt + own.length).put(core.bytes());
-            if (isExtended()) {
-                reply.put(Uverbs.EX_TRAILER
-                        .blank()
-                        .set("response_length", coreBytes + trailerBytes)
-                        .bytes());
-            }
-            caller.copyOut(replyAddress, reply.put(providerAt, own).array(), reply.capacity());
+            reply(core, provider);
         } catch (KernelException unwritable) {
             object.context.destroy(object, caller);
             throw unwritable;
         }
+    }
+
+    void reply(StructValue core, @Nullable StructValue provider) throws KernelException {
+        byte[] own = provider == null ? new byte[0] : provider.bytes();
+        int coreBytes = core.bytes().length;
+        int trailerBytes = isExtended() ? Uverbs.EX_TRAILER.bytes() : 0;
+        int providerAt = isExtended() ? replyBytes : coreBytes;
+        require(
+                providerAt >= coreBytes + trailerBytes && providerAt + own.length <= replyBytes + providerReplyBytes,
+                Errno.ENOSPC,
+                "no room for the reply");
+        ByteBuffer reply = ByteBuffer.allocate(providerAt + own.length).put(core.bytes());
+        if (isExtended()) {
+            reply.put(Uverbs.EX_TRAILER
+                    .blank()
+                    .set("response_length", coreBytes + trailerBytes)
+                    .bytes());
+        }
+        caller.copyOut(replyAddress, reply.put(providerAt, own).array(), reply.capacity());
     }
 }

@@ -13,10 +13,12 @@ import org.jspecify.annotations.Nullable;
 /** {@code /dev/infiniband/uverbsN}. It has no ioctls, which makes libibverbs use the write() commands. */
 final class UverbsFile extends OpenFile {
     private final HostKernel kernel;
+    private final int adapterIndex;
     private final Machine.Area area;
     private @Nullable VerbsContext context;
 
-    UverbsFile(HostKernel kernel) throws KernelException {
+    UverbsFile(HostKernel kernel, int adapterIndex) throws KernelException {
+        this.adapterIndex = adapterIndex;
         this.kernel = kernel;
         area = kernel.machine.newArea(RingSpace.BYTES);
     }
@@ -29,7 +31,7 @@ final class UverbsFile extends OpenFile {
     @Override
     public void describe(StructValue traits) {
         int bodyAt = Uverbs.HEADER.bytes();
-        traits.set("device", device(HostKernel.MAJOR, HostKernel.UVERBS_MINOR))
+        traits.set("device", device(HostKernel.MAJOR, HostKernel.UVERBS_MINOR + adapterIndex))
                 .set("doorbell_length", bodyAt + Uverbs.SEND_POSTING.bytes())
                 .set("doorbell_word", Uverbs.POST_SEND)
                 .set(
@@ -58,12 +60,12 @@ final class UverbsFile extends OpenFile {
         call.body(Uverbs.RESPONSE_ONLY);
         KernelException.require(context == null, Errno.EINVAL, "the device already has a context");
         call.reply(Uverbs.CONTEXT.blank().set("num_comp_vectors", CqObject.VECTORS));
-        context = new VerbsContext(kernel, new RingSpace(area));
+        context = new VerbsContext(kernel, kernel.host.adapters().get(adapterIndex), new RingSpace(area));
         call.caller.give(context.asyncEvents, call.replyAddress());
     }
 
     private static void execute(VerbsContext context, UverbsCall call) throws KernelException, VerbsException {
-        Adapter adapter = context.kernel.host.adapter();
+        Adapter adapter = context.adapter;
         switch (call.command) {
             case Uverbs.QUERY_DEVICE, Uverbs.QUERY_DEVICE | EXTENDED -> DeviceQueries.device(adapter, call);
             case Uverbs.QUERY_PORT -> DeviceQueries.port(adapter, call);
@@ -71,6 +73,16 @@ final class UverbsFile extends OpenFile {
             case Uverbs.DEALLOC_PD -> destroy(context, call, PdObject.class, Uverbs.PD_HANDLE, "pd_handle");
             case Uverbs.REG_MR -> MrObject.create(context, call);
             case Uverbs.DEREG_MR -> destroy(context, call, MrObject.class, Uverbs.MR_HANDLE, "mr_handle");
+            case Uverbs.ALLOC_MW -> MwObject.create(context, call);
+            case Uverbs.DEALLOC_MW -> destroy(context, call, MwObject.class, Uverbs.MW_HANDLE, "mw_handle");
+            case Uverbs.CREATE_SRQ, Uverbs.CREATE_XSRQ -> SrqObject.create(context, call);
+            case Uverbs.MODIFY_SRQ -> SrqObject.modify(context, call);
+            case Uverbs.QUERY_SRQ -> SrqObject.query(context, call);
+            case Uverbs.DESTROY_SRQ ->
+                call.reply(destroy(context, call, SrqObject.class, Uverbs.SRQ_REFERENCE, "srq_handle")
+                        .eventsRead());
+            case Uverbs.ATTACH_MCAST, Uverbs.DETACH_MCAST -> QpObject.changeGroups(context, call);
+            case Uverbs.RESIZE_CQ -> CqObject.resize(context, call);
             case Uverbs.CREATE_AH -> AhObject.create(context, call);
             case Uverbs.DESTROY_AH -> destroy(context, call, AhObject.class, Uverbs.AH_HANDLE, "ah_handle");
             case Uverbs.CREATE_COMP_CHANNEL -> CqObject.createChannel(context, call);

@@ -7,11 +7,13 @@ import java.util.Set;
 import muslin.abi.Errno;
 import muslin.abi.StructValue;
 import muslin.abi.Uverbs;
+import muslin.adapter.Adapter;
 import muslin.transport.AsyncEvent;
+import muslin.transport.Transport;
 import muslin.transport.VerbsException;
 import org.jspecify.annotations.Nullable;
 
-/** The objects of one open device. Its memory is that of the process which opened it. */
+/** The objects of one open device. */
 final class VerbsContext {
     /** Makes an object, or leaves nothing behind. */
     interface Factory<T> {
@@ -19,11 +21,13 @@ final class VerbsContext {
     }
 
     final HostKernel kernel;
+    final Adapter adapter;
     final RingSpace rings;
     final EventFile asyncEvents;
     private final Set<VerbsObject> objects = new LinkedHashSet<>();
 
-    VerbsContext(HostKernel kernel, RingSpace rings) throws KernelException {
+    VerbsContext(HostKernel kernel, Adapter adapter, RingSpace rings) throws KernelException {
+        this.adapter = adapter;
         this.kernel = kernel;
         this.rings = rings;
         asyncEvents = new EventFile(kernel.machine) {
@@ -43,18 +47,23 @@ final class VerbsContext {
                 .bytes();
     }
 
+    Transport transport() {
+        return adapter.transport();
+    }
+
     void raise(AsyncEvent event, long element, EventFile.Source source) {
         asyncEvents.post(asyncRecord(element, event), source);
     }
 
     <T extends VerbsObject> T create(VerbsObject.Kind kind, Factory<T> factory) throws KernelException, VerbsException {
-        KernelException.require(kernel.count(kind, 0) < kind.limit, Errno.ENOMEM, "the adapter has no more of these");
+        KernelException.require(
+                kernel.count(adapter, kind, 0) < kind.limit, Errno.ENOMEM, "the adapter has no more of these");
         T object = factory.create();
         kernel.handles.add(handle -> {
             object.handle = handle;
             return object;
         });
-        kernel.count(kind, 1);
+        kernel.count(adapter, kind, 1);
         objects.add(object);
         return object;
     }
@@ -82,7 +91,7 @@ final class VerbsContext {
     private void discard(VerbsObject object, @Nullable Caller caller) {
         object.destroy(caller);
         kernel.handles.remove(object.handle);
-        kernel.count(object.kind, -1);
+        kernel.count(adapter, object.kind, -1);
     }
 
     void close() {

@@ -6,11 +6,13 @@ import org.jspecify.annotations.Nullable;
 
 /** Something that a program made through uverbs and names by a handle. */
 abstract class VerbsObject {
-    /** In the order in which a closing context destroys them, each with the most that a host may have. */
+    /** In the order in which a closing context destroys them, each with the most that an adapter may have. */
     enum Kind {
         QUEUE_PAIR(Limits.QUEUE_PAIRS),
         ADDRESS_HANDLE(Limits.ADDRESS_HANDLES),
+        WINDOW(Limits.WINDOWS),
         REGION(Limits.REGIONS),
+        SHARED_RECEIVE_QUEUE(Limits.SHARED_RECEIVE_QUEUES),
         COMPLETION_QUEUE(Limits.COMPLETION_QUEUES),
         PROTECTION_DOMAIN(Limits.PROTECTION_DOMAINS);
 

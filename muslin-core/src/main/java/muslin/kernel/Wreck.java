@@ -1,6 +1,7 @@
 package muslin.kernel;
 
 import java.lang.foreign.MemorySegment;
+import java.util.LinkedHashMap;
 import muslin.abi.Rxe;
 import muslin.abi.Slot;
 
@@ -11,16 +12,22 @@ public final class Wreck {
 
     private Wreck() {}
 
-    /** Completes every outstanding request in a context's memory with the flush status. */
+    /** Completes every outstanding request of a context's QPs with the flush status. */
     public static void flush(MemorySegment area) {
+        var rings = new LinkedHashMap<Integer, Ring>();
         long end = RingSpace.usedBytes(area);
         for (long offset = Ring.PAGE_BYTES; offset < end; ) {
             Ring ring = Ring.find(area, offset);
-            Ring completions = ring == null ? null : Ring.find(area, ring.labelledCompletions());
-            if (ring != null && completions != null) {
-                flush(ring, new CompletionRing(completions));
+            if (ring != null) {
+                rings.put(ring.id, ring);
             }
             offset += ring == null ? Ring.PAGE_BYTES : ring.bytes();
+        }
+        for (Ring ring : rings.values()) {
+            Ring completions = rings.get(ring.labelledCompletions());
+            if (completions != null) {
+                flush(ring, new CompletionRing(completions));
+            }
         }
     }
 

@@ -21,6 +21,7 @@ final class CopyPipeline implements CopyCrew {
 
     private final Runnable wakeHelper;
     private final CopyBatch[] batches = new CopyBatch[DEPTH];
+    private final CopyBatch.Bench helpersBench = new CopyBatch.Bench();
     private final AtomicLong claimed = new AtomicLong();
     private final AtomicBoolean helped = new AtomicBoolean();
     private volatile long submitted;
@@ -34,7 +35,7 @@ final class CopyPipeline implements CopyCrew {
 
     @Override
     @SuppressWarnings("NonAtomicVolatileUpdate") // Only the model's owner submits.
-    public void submit(CopyBatch batch) {
+    public void submit(CopyBatch batch, CopyBatch.Bench bench) {
         batches[(int) (submitted % DEPTH)] = batch;
         submitted++;
         if (wanted || helped.get()) {
@@ -45,7 +46,7 @@ final class CopyPipeline implements CopyCrew {
             wanted = true;
             wakeHelper.run();
         } else {
-            finishOldest();
+            finishOldest(bench);
         }
     }
 
@@ -55,10 +56,10 @@ final class CopyPipeline implements CopyCrew {
     }
 
     @Override
-    public void finishOldest() {
+    public void finishOldest(CopyBatch.Bench bench) {
         long oldest = written;
         if (oldest < submitted) {
-            carryOutNext();
+            carryOutNext(bench);
             awaitWritten(oldest + 1);
         }
     }
@@ -76,7 +77,7 @@ final class CopyPipeline implements CopyCrew {
         wanted = false;
         if (first) {
             for (long idleNs = System.nanoTime(); !isResting() && System.nanoTime() - idleNs < HELPER_SPIN_NS; ) {
-                idleNs = carryOutNext() ? System.nanoTime() : idleNs;
+                idleNs = carryOutNext(helpersBench) ? System.nanoTime() : idleNs;
             }
             helped.set(false);
         }
@@ -86,15 +87,15 @@ final class CopyPipeline implements CopyCrew {
         return restsUntilNs - System.nanoTime() > 0;
     }
 
-    private boolean carryOutNext() {
+    private boolean carryOutNext(CopyBatch.Bench bench) {
         long index = claimed.get();
         if (index == submitted || !claimed.compareAndSet(index, index + 1)) {
             return false;
         }
         CopyBatch batch = batches[(int) (index % DEPTH)];
-        batch.read();
+        batch.read(bench);
         awaitWritten(index);
-        batch.write();
+        batch.write(bench);
         written = index + 1;
         return true;
     }

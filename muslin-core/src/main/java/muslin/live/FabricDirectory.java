@@ -14,6 +14,7 @@ import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
 import java.nio.file.attribute.PosixFilePermissions;
 import java.util.SplittableRandom;
+import muslin.adapter.Adapter;
 import muslin.cluster.Cluster;
 import muslin.cluster.Host;
 import muslin.cluster.Places;
@@ -115,8 +116,10 @@ public final class FabricDirectory {
         var hosts = new StringBuilder();
         for (Host host : cluster.hosts()) {
             hosts.append(network + "." + (host.number() >> 8) + "." + (host.number() & 0xFF) + "\t");
-            for (String alias : Places.aliases(host.adapter())) {
-                hosts.append(alias).append('\t');
+            for (Adapter adapter : host.adapters()) {
+                for (String alias : Places.aliases(adapter)) {
+                    hosts.append(alias).append('\t');
+                }
             }
             hosts.append('\n');
         }

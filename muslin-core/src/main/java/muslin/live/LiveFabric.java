@@ -36,15 +36,14 @@ public final class LiveFabric {
     private int networkClaim;
     private boolean closed;
 
-    private LiveFabric(
-            String name, Cluster cluster, String deviceName, Installation installation, FabricDirectory directory)
+    private LiveFabric(String name, Cluster cluster, Installation installation, FabricDirectory directory)
             throws IOException, KernelException {
         this.name = name;
         this.cluster = cluster;
         this.installation = installation;
         this.directory = directory;
         board = SharedMemory.create("muslin-board", ShimProtocol.BOARD.bytes(), 0);
-        sessions = new Sessions(cluster, directory, deviceName, board.fd());
+        sessions = new Sessions(cluster, directory, board.fd());
         workers = new Workers(new Board(board.memory()), cluster, sessions);
         door = new Door(directory.path().resolve("door"), workers, sessions);
         directory.furnish(cluster, claimNetwork(), installation);
@@ -59,7 +58,7 @@ public final class LiveFabric {
         var cluster = new Cluster(new Engine(), topology, rate, deviceName, COPY_HOLD_PS);
         FabricDirectory directory = FabricDirectory.claim(name);
         try {
-            return new LiveFabric(name, cluster, deviceName, installation, directory);
+            return new LiveFabric(name, cluster, installation, directory);
         } catch (IOException | KernelException failure) {
             directory.remove();
             throw new IOException(failure.getMessage(), failure);

@@ -30,11 +30,13 @@ final class ProcessMemory implements HostMemory {
 
     private final int pid;
     private final int fd;
+    private final MemoryMap map;
     private long guardAddress;
     private volatile boolean byPid;
     private volatile boolean alive = true;
 
-    ProcessMemory(int pid, int fd) {
+    ProcessMemory(int pid, int fd, MemoryMap map) {
+        this.map = map;
         this.pid = pid;
         this.fd = fd;
     }
@@ -182,6 +184,11 @@ final class ProcessMemory implements HostMemory {
     }
 
     @Override
+    public boolean isMapped(long address, long length, boolean writable) {
+        return alive && map.covers(address, length, writable);
+    }
+
+    @Override
     public boolean isAlive() {
         return alive;
     }
@@ -191,5 +198,6 @@ final class ProcessMemory implements HostMemory {
         alive = false;
         byPid = false;
         Libc.close(fd);
+        map.close();
     }
 }

@@ -25,7 +25,7 @@ final class Session implements Caller {
     final Mailbox mailbox;
     private final LiveHost host;
     private final ProcessMemory memory;
-    private final MemoryMap map;
+
     private final OpenFiles openFiles;
     private final Map<Integer, OpenFiles.Held> descriptors = new LinkedHashMap<>();
 
@@ -34,12 +34,12 @@ final class Session implements Caller {
 
     private boolean closed;
 
-    Session(int socket, SharedMemory shared, LiveHost host, ProcessMemory memory, MemoryMap map, OpenFiles openFiles) {
+    Session(int socket, SharedMemory shared, LiveHost host, ProcessMemory memory, OpenFiles openFiles) {
         this.socket = socket;
         this.shared = shared;
         this.host = host;
         this.memory = memory;
-        this.map = map;
+
         this.openFiles = openFiles;
         mailbox = new Mailbox(shared.memory());
     }
@@ -123,11 +123,6 @@ final class Session implements Caller {
     }
 
     @Override
-    public boolean isMapped(long address, long length, boolean writable) {
-        return map.covers(address, length, writable);
-    }
-
-    @Override
     public @Nullable OpenFile file(int fd) {
         OpenFiles.Held held = descriptors.get(fd);
         return held == null ? null : held.file;
@@ -174,7 +169,7 @@ final class Session implements Caller {
     void close() {
         closed = true;
         memory.close();
-        map.close();
+
         openFiles.release(inTransit);
         descriptors.values().forEach(openFiles::release);
         descriptors.clear();

@@ -19,7 +19,7 @@ import muslin.kernel.Machine;
 final class Sessions implements Workers.Input, Machine {
     private final Cluster cluster;
     private final FabricDirectory directory;
-    private final String deviceName;
+
     private final int boardFd;
     private final Map<Integer, LiveHost> hosts = new HashMap<>();
     private final Rehearsal rehearsal = new Rehearsal();
@@ -30,10 +30,10 @@ final class Sessions implements Workers.Input, Machine {
 
     private volatile Session[] sessions = {};
 
-    Sessions(Cluster cluster, FabricDirectory directory, String deviceName, int boardFd) {
+    Sessions(Cluster cluster, FabricDirectory directory, int boardFd) {
         this.cluster = cluster;
         this.directory = directory;
-        this.deviceName = deviceName;
+
         this.boardFd = boardFd;
     }
 
@@ -57,8 +57,7 @@ final class Sessions implements Workers.Input, Machine {
                     socket,
                     shared,
                     host((int) number),
-                    new ProcessMemory(peer.pid(), fds[0]),
-                    new MemoryMap(fds[1]),
+                    new ProcessMemory(peer.pid(), fds[0], new MemoryMap(fds[1])),
                     openFiles);
             sessions = more;
             UnixSocket.send(socket, 0, boardFd, shared.fd());
@@ -74,7 +73,7 @@ final class Sessions implements Workers.Input, Machine {
         LiveHost host = hosts.get(number);
         if (host == null) {
             Host modelled = cluster.hosts().get(number - 1);
-            host = new LiveHost(new HostKernel(cluster.engine(), this, modelled, deviceName), directory.tree(modelled));
+            host = new LiveHost(new HostKernel(cluster.engine(), this, modelled), directory.tree(modelled));
             hosts.put(number, host);
         }
         return host;

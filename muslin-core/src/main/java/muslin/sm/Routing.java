@@ -24,7 +24,10 @@ final class Routing {
     private final int[] distance;
     private final int[] byDistance;
 
-    Routing(List<Switch> switches) {
+    private final int lmc;
+
+    Routing(List<Switch> switches, int lmc) {
+        this.lmc = lmc;
         this.switches = switches;
         int count = switches.size();
         linkPorts = new int[count][];
@@ -75,22 +78,31 @@ final class Routing {
                     }
                 }
                 for (int lid : lids.get(target)) {
-                    switches.get(at).setRoute(lid, choices[(lid - 1) / divisors[at] % count]);
+                    switches.get(at).setRoute(lid, choices[spread(lid) / divisors[at] % count]);
                 }
             }
         }
     }
 
+    /** Counts up from port to port, and also along one port's LIDs, so that those take different paths. */
+    private int spread(int lid) {
+        return (lid >> lmc) - 1 + lid % (1 << lmc);
+    }
+
     /** Routes the switch's own LID and those of its adapters, and returns them. */
-    private static List<Integer> routeAttached(Switch relay) {
+    private List<Integer> routeAttached(Switch relay) {
         var lids = new ArrayList<Integer>();
         lids.add(relay.endPorts().getFirst().address().lid());
         relay.setRoute(lids.getLast(), 0);
         for (Port port : relay.ports()) {
             Port peer = port.peer();
             if (peer != null && !(peer.node() instanceof Switch)) {
-                lids.add(peer.node().endPorts().get(peer.number() - 1).address().lid());
-                relay.setRoute(lids.getLast(), port.number());
+                int base =
+                        peer.node().endPorts().get(peer.number() - 1).address().lid();
+                for (int lid = base; lid < base + (1 << lmc); lid++) {
+                    lids.add(lid);
+                    relay.setRoute(lid, port.number());
+                }
             }
         }
         return lids;

@@ -26,8 +26,8 @@ public final class SubnetManager implements MadPort.Listener {
         this.mads = mads;
     }
 
-    /** LIDs follow the order of the nodes, from 1. */
-    public void start() {
+    /** LIDs follow the order of the nodes. Each port of an adapter gets 2^{@code lmc} of them. */
+    public void start(int lmc) {
         var endPorts = new ArrayList<EndPort>();
         var switches = new ArrayList<Switch>();
         for (Node node : nodes) {
@@ -36,11 +36,19 @@ public final class SubnetManager implements MadPort.Listener {
                 switches.add(relay);
             }
         }
-        int ownLid = endPorts.indexOf(home) + 1;
-        for (int i = 0; i < endPorts.size(); i++) {
-            endPorts.get(i).address().assign(Grh.LINK_LOCAL_PREFIX, i + 1, 0, ownLid);
+        int[] lids = new int[endPorts.size()];
+        int nextLid = 1;
+        for (int i = 0; i < lids.length; i++) {
+            int span = 1 << maskBits(endPorts.get(i), lmc);
+            lids[i] = Math.ceilDiv(nextLid, span) * span;
+            nextLid = lids[i] + span;
         }
-        new Routing(switches).route(endPorts.size());
+        int ownLid = lids[endPorts.indexOf(home)];
+        for (int i = 0; i < lids.length; i++) {
+            EndPort port = endPorts.get(i);
+            port.address().assign(Grh.LINK_LOCAL_PREFIX, lids[i], maskBits(port, lmc), ownLid);
+        }
+        new Routing(switches, lmc).route(nextLid - 1);
         for (Node node : nodes) {
             for (Port port : node.ports()) {
                 port.advanceTo(PortState.ARMED);
@@ -51,8 +59,17 @@ public final class SubnetManager implements MadPort.Listener {
         mads.listen(this);
     }
 
+    private static int maskBits(EndPort port, int lmc) {
+        return port.address().port() == 0 ? 0 : lmc;
+    }
+
     @Override
     public boolean take(Mad mad) {
+        if (mad.isSubnetManagement() && !mad.isResponse() && mad.get(Mad.METHOD) == Mad.TRAP) {
+            Mad.METHOD.set(mad.bytes(), 0, Mad.TRAP_REPRESS);
+            mads.send(mad);
+            return true;
+        }
         boolean asksForSmInfo = mad.isSubnetManagement()
                 && !mad.isResponse()
                 && mad.get(Mad.METHOD) == Mad.GET

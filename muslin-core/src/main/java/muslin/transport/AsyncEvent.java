@@ -9,7 +9,9 @@ public enum AsyncEvent {
     COMM_EST(4),
     SQ_DRAINED(5),
     PATH_MIG(6),
-    DEVICE_FATAL(8);
+    DEVICE_FATAL(8),
+    SRQ_LIMIT_REACHED(15),
+    QP_LAST_WQE_REACHED(16);
 
     private final int code;
 

@@ -11,6 +11,9 @@ final class Copy {
     @Nullable
     ScatterList source;
 
+    /** The list may be reused while the copy waits. */
+    HostMemory sourceMemory;
+
     long sourceAddress;
     HostMemory target;
     long targetAddress;

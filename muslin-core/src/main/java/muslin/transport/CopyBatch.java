@@ -27,15 +27,13 @@ public final class CopyBatch {
 
     private static final int MAX_BYTES = FULL_BYTES + 2 * Mtu.MAX_BYTES;
 
-    /** Each thread stages through its own memory, which so stays in its core's cache. */
-    private static final class Bench {
+    /** Where a batch's bytes lie between reading and writing. Reusing one keeps them in the core's cache. */
+    public static final class Bench {
         final MemorySegment staging = Arena.ofAuto().allocate(MAX_BYTES + MAX_COPIES * CACHE_LINE, 4096);
         final Copy[] ranged = new Copy[MAX_COPIES];
         final Ranges ranges = new Ranges();
         int staged;
     }
-
-    private static final ThreadLocal<Bench> BENCH = ThreadLocal.withInitial(Bench::new);
 
     private final Copy[] copies = new Copy[MAX_COPIES];
     private final List<Dma.Sequel> sequels = new ArrayList<>();
@@ -74,6 +72,7 @@ public final class CopyBatch {
             return last;
         }
         Copy copy = append(stream, source, target, to, length);
+        copy.sourceMemory = source.memory();
         copy.sourceAddress = from;
         return copy;
     }
@@ -115,23 +114,20 @@ public final class CopyBatch {
         }
     }
 
-    public void read() {
-        Bench bench = BENCH.get();
+    public void read(Bench bench) {
         if (heldBytes > 0) {
             MemorySegment.copy(held, 0, bench.staging, JAVA_BYTE, 0, heldBytes);
         }
         bench.staged = heldBytes;
         for (int i = 0; i < size; i++) {
-            ScatterList source = copies[i].source;
-            if (source != null && copies[i].awaitsRead) {
-                gather(bench, source.memory(), i);
+            if (copies[i].awaitsRead) {
+                gather(bench, copies[i].sourceMemory, i);
             }
         }
     }
 
-    /** The thread must have read this batch last, and all earlier batches must have been written. */
-    public void write() {
-        Bench bench = BENCH.get();
+    /** The bench must have read this batch last, and all earlier batches must have been written. */
+    public void write(Bench bench) {
         for (int i = 0; i < size; i++) {
             Copy copy = copies[i];
             copy.stream.skipping |= copy.failed;
@@ -149,7 +145,7 @@ public final class CopyBatch {
         ranges.clear();
         for (int i = first; i < size; i++) {
             Copy copy = copies[i];
-            if (copy.source != null && copy.source.memory() == memory) {
+            if (copy.awaitsRead && copy.sourceMemory == memory) {
                 copy.awaitsRead = false;
                 copy.stagedAt = (bench.staged + CACHE_LINE - 1) & -CACHE_LINE;
                 bench.staged = copy.stagedAt + copy.length;
@@ -195,7 +191,7 @@ public final class CopyBatch {
                 ran = runSequels(ran, copy.sequelsBefore);
                 copy.source.unreadable = true;
                 copy.stream.broken = true;
-                copy.stream.sourceEnded = !copy.source.memory().isAlive();
+                copy.stream.sourceEnded = !copy.sourceMemory.isAlive();
             }
         }
         runSequels(ran, due);

@@ -5,9 +5,9 @@ public interface CopyCrew {
     /** Does the work at once. */
     CopyCrew ALONE = new CopyCrew() {
         @Override
-        public void submit(CopyBatch batch) {
-            batch.read();
-            batch.write();
+        public void submit(CopyBatch batch, CopyBatch.Bench bench) {
+            batch.read(bench);
+            batch.write(bench);
         }
 
         @Override
@@ -16,16 +16,17 @@ public interface CopyCrew {
         }
 
         @Override
-        public void finishOldest() {}
+        public void finishOldest(CopyBatch.Bench bench) {}
     };
 
     /** At most this many batches are ever submitted and not finished. */
     int DEPTH = 4;
 
-    void submit(CopyBatch batch);
+    /** The bench is for whatever work the calling thread does itself. */
+    void submit(CopyBatch batch, CopyBatch.Bench bench);
 
     int unfinished();
 
     /** Returns when the oldest unfinished batch, if any, has been written. */
-    void finishOldest();
+    void finishOldest(CopyBatch.Bench bench);
 }

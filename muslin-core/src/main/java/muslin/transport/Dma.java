@@ -44,6 +44,7 @@ public final class Dma extends Event {
     private final long holdPs;
     private final ArrayDeque<CopyBatch> submitted = new ArrayDeque<>();
     private final ArrayDeque<CopyBatch> spares = new ArrayDeque<>();
+    private final CopyBatch.Bench bench = new CopyBatch.Bench();
     private CopyBatch batch = new CopyBatch();
     private CopyCrew crew = CopyCrew.ALONE;
 
@@ -115,9 +116,9 @@ public final class Dma extends Event {
         batch = spare == null ? new CopyBatch() : spare;
         full.seal();
         submitted.add(full);
-        crew.submit(full);
+        crew.submit(full, bench);
         if (crew.unfinished() == CopyCrew.DEPTH) {
-            crew.finishOldest();
+            crew.finishOldest(bench);
         }
         engine.schedule(this, engine.nowPs() + holdPs);
         reap();
@@ -152,13 +153,13 @@ public final class Dma extends Event {
 
     @Override
     protected void fire() {
-        batch.seal();
-        batch.read();
         while (!submitted.isEmpty()) {
-            crew.finishOldest();
+            crew.finishOldest(bench);
             reap();
         }
-        batch.write();
+        batch.seal();
+        batch.read(bench);
+        batch.write(bench);
         batch.finish();
     }
 

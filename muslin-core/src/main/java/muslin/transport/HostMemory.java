@@ -18,6 +18,9 @@ public interface HostMemory {
     /** The reverse of {@link #gather}. Each range is visible before the next is begun. */
     int scatter(Ranges ranges, int first, MemorySegment staging);
 
+    /** Whether the range could be read, or written, now. */
+    boolean isMapped(long address, long length, boolean writable);
+
     /** False once the memory's owner has ended. */
     boolean isAlive();
 }

@@ -28,7 +28,7 @@ public final class KeyTable<T> {
         this.firstTag = firstTag;
     }
 
-    public T add(IntFunction<T> create) throws VerbsException {
+    public <S extends T> S add(IntFunction<S> create) throws VerbsException {
         if (size == limit) {
             throw new VerbsException(VerbsException.Reason.EXHAUSTED, "the limit of " + limit + " " + contents);
         }
@@ -39,7 +39,7 @@ public final class KeyTable<T> {
             keys = Arrays.copyOf(keys, slot * 2);
         }
         keys[slot] = slot << TAG_BITS | ((retired == null ? firstTag : retired + 1) & TAG_MASK);
-        T object = create.apply(keys[slot]);
+        S object = create.apply(keys[slot]);
         objects[slot] = object;
         size++;
         return object;
@@ -49,6 +49,18 @@ public final class KeyTable<T> {
     public @Nullable T get(int key) {
         int slot = key >>> TAG_BITS;
         return slot < keys.length && keys[slot] == key ? (T) objects[slot] : null;
+    }
+
+    /** The object whose number differs from the key in its tag at most. */
+    public @Nullable T inSlotOf(int key) {
+        int slot = key >>> TAG_BITS;
+        return slot < keys.length ? get(keys[slot]) : null;
+    }
+
+    /** Gives an object the tag of another number, and returns its new number. */
+    public int retag(int key, int tagFrom) {
+        keys[key >>> TAG_BITS] = (key & ~TAG_MASK) | (tagFrom & TAG_MASK);
+        return keys[key >>> TAG_BITS];
     }
 
     public void remove(int key) {

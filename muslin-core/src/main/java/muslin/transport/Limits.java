@@ -9,6 +9,10 @@ public final class Limits {
     public static final int COMPLETION_QUEUES = 65_000;
     public static final int COMPLETIONS = (1 << 22) - 1;
     public static final int REGIONS = 1 << 20;
+    public static final int WINDOWS = 1 << 20;
+    public static final int SHARED_RECEIVE_QUEUES = 65_000;
+    public static final int GROUPS = 8192;
+    public static final int GROUP_MEMBERS = 256;
     public static final int PROTECTION_DOMAINS = 65_000;
     public static final int ADDRESS_HANDLES = 1 << 20;
     public static final int READS_IN_FLIGHT = 16;

@@ -1,18 +1,21 @@
 package muslin.transport;
 
 /** Registered memory. Requests name it by {@code iova}, which need not be its address in the host. */
-public final class MemoryRegion {
+public final class MemoryRegion extends Shared implements Keyed {
     final ProtectionDomain domain;
+    final HostMemory memory;
+    final int rights;
     private final int key;
     private final long address;
     private final long iova;
     private final long length;
-    private final int rights;
     boolean registered = true;
 
-    MemoryRegion(int key, ProtectionDomain domain, long address, long iova, long length, int rights) {
+    MemoryRegion(
+            int key, ProtectionDomain domain, HostMemory memory, long address, long iova, long length, int rights) {
         this.key = key;
         this.domain = domain;
+        this.memory = memory;
         this.address = address;
         this.iova = iova;
         this.length = length;
@@ -26,7 +29,13 @@ public final class MemoryRegion {
 
     boolean allows(ProtectionDomain user, long start, long bytes, int access) {
         long offset = start - iova;
-        return user == domain && Access.grants(rights, access) && bytes >= 0 && offset >= 0 && offset <= length - bytes;
+        boolean inside = bytes >= 0 && offset >= 0 && offset <= length - bytes;
+        if (user != domain || !inside || !Access.grants(rights, access)) {
+            return false;
+        }
+        // Other regions had their mapping checked when they were registered.
+        return !Access.grants(rights, Access.ON_DEMAND)
+                || memory.isMapped(hostAddress(start), bytes, (access & Access.WRITES) != 0);
     }
 
     long hostAddress(long start) {

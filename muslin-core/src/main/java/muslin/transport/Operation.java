@@ -2,7 +2,7 @@ package muslin.transport;
 
 import muslin.wire.Opcode.Kind;
 
-/** What a send request asks for, in the order of the verbs' opcodes. */
+/** What a send request asks for. */
 public enum Operation {
     WRITE(Kind.WRITE, false),
     WRITE_IMMEDIATE(Kind.WRITE, true),
@@ -11,6 +11,11 @@ public enum Operation {
     READ(Kind.READ, false),
     COMPARE_SWAP(Kind.ATOMIC, false),
     FETCH_ADD(Kind.ATOMIC, false),
+    LOCAL_INVALIDATE(Kind.UNKNOWN, false),
+    BIND_WINDOW(Kind.UNKNOWN, false),
+    SEND_INVALIDATE(Kind.SEND, false),
+    /** Stores eight bytes, given as inline data, in one piece. */
+    ATOMIC_WRITE(Kind.ATOMIC, false),
     /** An opcode that the adapter does not know. It completes with an error. */
     UNKNOWN(Kind.UNKNOWN, false);
 
@@ -22,9 +27,14 @@ public enum Operation {
         this.immediate = immediate;
     }
 
-    /** Whether data comes back, so that only the request's own response can complete it. */
+    /** Whether only the request's own response can complete it. */
     public boolean fetches() {
         return kind == Kind.READ || kind == Kind.ATOMIC;
+    }
+
+    /** Whether it sends no packet. */
+    boolean isLocal() {
+        return this == LOCAL_INVALIDATE || this == BIND_WINDOW;
     }
 
     boolean consumesReceive() {

@@ -62,7 +62,7 @@ final class PathCheck {
         boolean matches = Pkey.matches(
                 Bth.PKEY.get(packet.headers, packet.bthAt()), from.address().pkey(pkeyIndex));
         if (!matches) {
-            from.address().countPkeyViolation();
+            from.address().countPkeyViolation(packet);
             from.counters().increment(TransportCounter.PKT_DROPS);
         }
         return matches;

@@ -1,10 +1,4 @@
 package muslin.transport;
 
 /** Ties regions to the queue pairs that may use them. */
-public final class ProtectionDomain extends Shared {
-    final HostMemory memory;
-
-    public ProtectionDomain(HostMemory memory) {
-        this.memory = memory;
-    }
-}
+public final class ProtectionDomain extends Shared {}

@@ -1,5 +1,6 @@
 package muslin.transport;
 
+import java.util.List;
 import java.util.function.Consumer;
 
 /** What a QP is created with. */
@@ -13,6 +14,13 @@ public record QpConfig(
         RequestRing<ReceiveRequest> receiveRing,
         CompletionQueue receiveCompletions,
         Consumer<AsyncEvent> events) {
+
+    /** The objects that must outlive the QP. */
+    List<Shared> shared() {
+        return receiveRing instanceof SharedReceiveQueue receives
+                ? List.of(domain, sendCompletions, receiveCompletions, receives)
+                : List.of(domain, sendCompletions, receiveCompletions);
+    }
 
     /** The sizes of the two queues and of their requests. */
     public record Capacity(int sends, int receives, int sendEntries, int receiveEntries, int inlineBytes) {

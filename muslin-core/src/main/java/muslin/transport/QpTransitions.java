@@ -72,6 +72,7 @@ final class QpTransitions {
     private static int foreignTo(QpType type) {
         return switch (type) {
             case RC -> QKEY;
+            case UC -> QKEY | RELIABILITY;
             case UD -> RELIABILITY | CONNECTION;
         };
     }

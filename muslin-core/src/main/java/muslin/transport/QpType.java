@@ -5,6 +5,7 @@ import muslin.wire.Opcode;
 /** The transport services. */
 public enum QpType {
     RC(Opcode.TRANSPORT_RC),
+    UC(Opcode.TRANSPORT_UC),
     UD(Opcode.TRANSPORT_UD);
 
     final int opcodeBits;

@@ -2,6 +2,8 @@ package muslin.transport;
 
 import static muslin.transport.QpAttributes.has;
 
+import java.util.ArrayList;
+import java.util.List;
 import muslin.engine.Engine;
 import muslin.engine.Timer;
 import muslin.wire.Bth;
@@ -26,6 +28,7 @@ public final class QueuePair {
     final ProtectionDomain domain;
     final SendQueue sendQueue;
     final ReceiveQueue receiveQueue;
+    final List<MulticastGroups.Group> groups = new ArrayList<>(0);
     QpAttributes attributes = new QpAttributes();
 
     private final int number;
@@ -35,6 +38,7 @@ public final class QueuePair {
     private Service service;
     private long sweepPs;
     private boolean draining;
+    private boolean established;
     private boolean awaitsEndOfBatch;
 
     QueuePair(int number, Transport transport, QpConfig config) {
@@ -52,6 +56,7 @@ public final class QueuePair {
     private Service newService() {
         return switch (config.type()) {
             case RC -> new RcService(this);
+            case UC -> new UcService(this);
             case UD -> new UdService(this);
         };
     }
@@ -79,6 +84,10 @@ public final class QueuePair {
 
     public boolean isDraining() {
         return draining;
+    }
+
+    public boolean isInGroups() {
+        return !groups.isEmpty();
     }
 
     public TransportPort port() {
@@ -141,6 +150,10 @@ public final class QueuePair {
         if (!state().receives() || transportBits != config.type().opcodeBits) {
             from.counters().increment(TransportCounter.PKT_DROPS);
         } else if (PathCheck.admits(this, packet, from)) {
+            if (!established && state() == QpState.READY_TO_RECEIVE && config.type() != QpType.UD) {
+                established = true;
+                raise(AsyncEvent.COMM_EST);
+            }
             service.receive(packet);
         }
     }
@@ -173,7 +186,8 @@ public final class QueuePair {
 
     /** A packet with this QP's addresses, partition and migration state. */
     Packet newPacket(Opcode opcode, int psn, int payloadBytes, Route route, int peerQpn) {
-        Packet packet = transport.packets.take(opcode.code(), route.global() != null, payloadBytes);
+        Packet packet =
+                transport.packets.take(opcode.code() | config.type().opcodeBits, route.global() != null, payloadBytes);
         PortAddress address = port().address();
         address.address(packet, route);
         int at = packet.bthAt();
@@ -186,6 +200,28 @@ public final class QueuePair {
 
     Packet newPacket(Opcode opcode, int psn, int payloadBytes) {
         return newPacket(opcode, psn, payloadBytes, attributes.route, attributes.peerQpn);
+    }
+
+    /** An unreliable request completes before its packets arrive, and the program may then reuse its buffer. */
+    @Nullable
+    Packet withOwnPayload(Packet packet, SendRequest request) {
+        if (packet.fetchPayload()) {
+            return packet;
+        }
+        packet.release();
+        request.refuse(Status.LOC_PROT_ERR);
+        return null;
+    }
+
+    /** On an unreliable QP a failed request stops the send queue alone. */
+    void finishUnreliably(SendRequest request) {
+        sendQueue.retire(request, request.status);
+        sendQueue.publishRetired();
+        checkDrained();
+        if (request.status != Status.SUCCESS) {
+            attributes.state = QpState.SEND_QUEUE_ERROR;
+            sendQueue.flush();
+        }
     }
 
     int mtuBytes() {
@@ -214,12 +250,18 @@ public final class QueuePair {
     /** The one way into the Error state. */
     public void fail() {
         transport.dma.flush();
+        boolean entering = state() != QpState.ERROR;
         attributes.state = QpState.ERROR;
         draining = false;
         service.stopRequests();
         sendQueue.flush();
-        sweepPs = FIRST_SWEEP_PS;
-        sweepReceives();
+        if (!receiveQueue.isShared()) {
+            sweepPs = FIRST_SWEEP_PS;
+            sweepReceives();
+        } else if (entering) {
+            receiveQueue.flush();
+            transport.dma.then(() -> raise(AsyncEvent.QP_LAST_WQE_REACHED));
+        }
     }
 
     /** For failures found while completions are being reported, when the queues must not change. */
@@ -250,6 +292,7 @@ public final class QueuePair {
         receiveQueue.reset();
         attributes = new QpAttributes();
         draining = false;
+        established = false;
         service = newService();
     }
 }

@@ -105,7 +105,7 @@ final class RcCompleter {
         }
         if (atomic) {
             SendRequest request = requireNonNull(queue.oldest());
-            if (request.operation.kind == Opcode.Kind.ATOMIC) {
+            if (request.operation == Operation.COMPARE_SWAP || request.operation == Operation.FETCH_ADD) {
                 int at = packet.extensionAt() + Aeth.LAYOUT.bytes();
                 HOST_LONG.set(atomicResult, 0, AtomicAckEth.ORIGINAL.get(packet.headers, at));
                 if (!isWritable(request)) {
@@ -134,10 +134,11 @@ final class RcCompleter {
         SendRequest request = requireNonNull(queue.oldest());
         int offset = Psn.distance(request.firstPsn, psn) * qp.mtuBytes();
         boolean last = psn == request.lastPsn;
-        if (request.operation != Operation.READ) {
+        // An atomic write is answered like an empty read.
+        int bytes = request.operation == Operation.READ ? request.length : 0;
+        if (request.operation != Operation.READ && request.operation != Operation.ATOMIC_WRITE) {
             fail(Status.LOC_QP_OP_ERR);
-        } else if (opcode.endsMessage() != last
-                || packet.payloadBytes() != (last ? request.length - offset : qp.mtuBytes())) {
+        } else if (opcode.endsMessage() != last || packet.payloadBytes() != (last ? bytes - offset : qp.mtuBytes())) {
             fail(Status.LOC_LEN_ERR);
         } else if (isWritable(request)) {
             qp.transport.dma.place(queue.results, packet, request.buffer, offset, last);
@@ -217,7 +218,10 @@ final class RcCompleter {
     /** Completes the sends and writes that end by the PSN, and returns the request that stopped it. */
     private @Nullable SendRequest completeUnfetching(int psn) {
         SendRequest request = queue.oldest();
-        while (request != null && !request.operation.fetches() && Psn.distance(request.lastPsn, psn) >= 0) {
+        while (request != null
+                && request.started
+                && !request.operation.fetches()
+                && Psn.distance(request.lastPsn, psn) >= 0) {
             complete(request);
             request = queue.oldest();
         }

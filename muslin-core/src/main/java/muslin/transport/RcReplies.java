@@ -111,7 +111,7 @@ final class RcReplies {
         int at = request.extensionAt();
         list.clear();
         return list.add(
-                qp.transport.region(Reth.RKEY.get(request.headers, at)),
+                qp.transport.keys().remote(Reth.RKEY.get(request.headers, at), qp),
                 Reth.ADDRESS.get(request.headers, at) - offset,
                 Reth.LENGTH.read(request.headers, at) + offset,
                 Access.REMOTE_READ);
@@ -186,7 +186,9 @@ final class RcReplies {
         while (dueAnswers > 0) {
             int index = firstDue();
             Answer answer = answers.get(index);
-            Packet packet = answer.request == Opcode.READ_REQUEST ? readData(answer) : atomicResult(answer);
+            Packet packet = (answer.request == Opcode.READ_REQUEST || answer.request == Opcode.ATOMIC_WRITE)
+                    ? readData(answer)
+                    : atomicResult(answer);
             if (packet == null || packet.opcode().endsMessage()) {
                 finish(index);
             }
@@ -234,7 +236,7 @@ final class RcReplies {
     }
 
     private Packet withAeth(Packet packet, int syndrome) {
-        int coded = syndrome == Aeth.ACK ? Aeth.creditCode(qp.receiveQueue.posted()) : syndrome;
+        int coded = syndrome == Aeth.ACK ? qp.receiveQueue.creditCode() : syndrome;
         Aeth.SYNDROME.set(packet.headers, packet.extensionAt(), coded);
         Aeth.MSN.set(packet.headers, packet.extensionAt(), msn);
         return packet;

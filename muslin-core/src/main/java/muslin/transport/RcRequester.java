@@ -3,11 +3,9 @@ package muslin.transport;
 import muslin.wire.Aeth;
 import muslin.wire.AtomicEth;
 import muslin.wire.Bth;
-import muslin.wire.ImmDt;
 import muslin.wire.Opcode;
 import muslin.wire.Packet;
 import muslin.wire.Psn;
-import muslin.wire.Reth;
 import org.jspecify.annotations.Nullable;
 
 /** Turns send requests into packets. A packet follows from its PSN alone, so resending is only moving the cursor. */
@@ -58,7 +56,10 @@ final class RcRequester {
     @Nullable
     Packet pull() {
         SendRequest request = probeSent ? null : current != null ? current : fetch();
-        if (request == null || !isSound(request) || !mayGo(request)) {
+        while (request != null && request.operation.isLocal() && executeLocally(request)) {
+            request = fetch();
+        }
+        if (request == null || !isSound(request) || request.operation.isLocal() || !mayGo(request)) {
             return null;
         }
         if (!request.started) {
@@ -71,7 +72,7 @@ final class RcRequester {
         Packet packet = switch (request.operation.kind) {
             case READ -> readRequest(request, index);
             case ATOMIC -> atomicRequest(request);
-            default -> segment(request, index, last);
+            default -> request.segment(index, nextPsn);
         };
         Bth.ACK_REQUEST.set(
                 packet.headers, packet.bthAt(), last || probing || (index > 0 && index % ACK_REQUEST_INTERVAL == 0));
@@ -83,6 +84,21 @@ final class RcRequester {
         nextPsn = Psn.add(last ? request.lastPsn : nextPsn, 1);
         current = last ? request.next : request;
         return packet;
+    }
+
+    /** A request that sends nothing waits for those before it, and holds back those after it. */
+    private boolean executeLocally(SendRequest request) {
+        if (!request.equals(qp.sendQueue.oldest()) || qp.state() != QpState.READY_TO_SEND) {
+            return false;
+        }
+        request.refuse(request.status == Status.SUCCESS ? qp.transport.keys().execute(request) : request.status);
+        if (request.status != Status.SUCCESS) {
+            return false;
+        }
+        current = null;
+        qp.sendQueue.retire(request, Status.SUCCESS);
+        qp.sendQueue.publishRetired();
+        return true;
     }
 
     private @Nullable SendRequest fetch() {
@@ -97,11 +113,12 @@ final class RcRequester {
             } else if (operation.kind == Opcode.Kind.ATOMIC && request.length < Long.BYTES) {
                 request.refuse(Status.LOC_LEN_ERR);
             }
-            int packets = operation.kind == Opcode.Kind.ATOMIC ? 1 : qp.packetsFor(request.length);
+            int packets =
+                    operation.isLocal() ? 0 : operation.kind == Opcode.Kind.ATOMIC ? 1 : qp.packetsFor(request.length);
             request.firstPsn = unassignedPsn;
             request.lastPsn = Psn.add(unassignedPsn, packets - 1);
             unassignedPsn = Psn.add(unassignedPsn, packets);
-            messages = Psn.add(messages, 1);
+            messages = Psn.add(messages, operation.isLocal() ? 0 : 1);
             request.messageNumber = messages;
             current = request;
         }
@@ -150,37 +167,19 @@ final class RcRequester {
         return !lacksCredits;
     }
 
-    private Packet segment(SendRequest request, int index, boolean last) {
-        Operation operation = request.operation;
-        int offset = index * qp.mtuBytes();
-        Opcode opcode = Opcode.segment(operation.kind, index == 0, last, operation.immediate);
-        Packet packet = qp.newPacket(opcode, nextPsn, last ? request.length - offset : qp.mtuBytes());
-        if (index == 0 && operation.kind == Opcode.Kind.WRITE) {
-            putReth(packet, request, 0);
-        }
-        if (opcode.hasImmediate()) {
-            ImmDt.VALUE.set(packet.headers, packet.immediateAt(), request.immediate);
-        }
-        if (last && request.solicited && operation.consumesReceive()) {
-            Bth.SOLICITED.set(packet.headers, packet.bthAt(), true);
-        }
-        request.load(packet, offset);
-        return packet;
-    }
-
     private Packet readRequest(SendRequest request, int index) {
         Packet packet = qp.newPacket(Opcode.READ_REQUEST, nextPsn, 0);
-        putReth(packet, request, index * qp.mtuBytes());
+        request.putReth(packet, index * qp.mtuBytes());
         return packet;
-    }
-
-    private static void putReth(Packet packet, SendRequest request, int offset) {
-        Reth.ADDRESS.set(packet.headers, packet.extensionAt(), request.remoteAddress + offset);
-        Reth.RKEY.set(packet.headers, packet.extensionAt(), request.remoteKey);
-        Reth.LENGTH.set(packet.headers, packet.extensionAt(), request.length - offset);
     }
 
     private Packet atomicRequest(SendRequest request) {
+        if (request.operation == Operation.ATOMIC_WRITE) {
+            Packet packet = qp.newPacket(Opcode.ATOMIC_WRITE, nextPsn, Long.BYTES);
+            request.putReth(packet, 0);
+            request.load(packet, 0);
+            return packet;
+        }
         boolean swaps = request.operation == Operation.COMPARE_SWAP;
         Packet packet = qp.newPacket(swaps ? Opcode.COMPARE_SWAP : Opcode.FETCH_ADD, nextPsn, 0);
         int at = packet.extensionAt();

@@ -1,7 +1,5 @@
 package muslin.transport;
 
-import static java.util.Objects.requireNonNull;
-
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.VarHandle;
 import java.nio.ByteOrder;
@@ -13,35 +11,20 @@ import muslin.wire.Opcode.Kind;
 import muslin.wire.Packet;
 import muslin.wire.Psn;
 import muslin.wire.Reth;
-import org.jspecify.annotations.Nullable;
 
 /** Checks and carries out the peer's requests. Each check gives a verdict, and one place acts on it. */
 final class RcResponder {
     private static final VarHandle HOST_LONG =
             MethodHandles.byteArrayViewVarHandle(long[].class, ByteOrder.nativeOrder());
 
-    private enum Verdict {
-        ACCEPT,
-        DROP,
-        NOT_READY,
-        INVALID_REQUEST,
-        ACCESS_ERROR,
-        RECEIVE_TOO_SHORT,
-        RECEIVE_UNUSABLE
-    }
-
     private final QueuePair qp;
     private final ReceiveQueue receives;
     private final RcReplies replies;
+    private final MessageAssembler assembler;
     private final ScatterList remoteRange;
     private final byte[] word = new byte[Long.BYTES];
 
     private int expectedPsn;
-
-    /** The kind of the message that has begun and not ended. */
-    private @Nullable Kind message;
-
-    private int messageOffset;
 
     /** A NAK has been earned, and no packet has been accepted or answered since. */
     private boolean nakStands;
@@ -53,6 +36,7 @@ final class RcResponder {
         this.qp = qp;
         this.replies = replies;
         receives = qp.receiveQueue;
+        assembler = new MessageAssembler(qp);
         remoteRange = new ScatterList(qp.domain);
     }
 
@@ -85,6 +69,9 @@ final class RcResponder {
                 withdrawNak();
                 if (packet.opcode().kind() == Kind.SEND || packet.opcode().kind() == Kind.WRITE) {
                     expectedPsn = Psn.add(expectedPsn, 1);
+                    if (packet.opcode().endsMessage()) {
+                        replies.countMessage(packet.psn());
+                    }
                     if (Bth.ACK_REQUEST.isSet(packet.headers, packet.bthAt())) {
                         replies.acknowledge(Aeth.ACK, packet.psn());
                     }
@@ -100,13 +87,9 @@ final class RcResponder {
                 refuseFatally(Aeth.NAK_ACCESS);
                 qp.raise(AsyncEvent.QP_ACCESS_ERR);
             }
-            case RECEIVE_TOO_SHORT -> {
-                receives.complete(Status.LOC_LEN_ERR);
-                refuseFatally(Aeth.NAK_INVALID_REQUEST);
-            }
-            case RECEIVE_UNUSABLE -> {
-                receives.complete(requireNonNull(receives.claim()).status);
-                refuseFatally(Aeth.NAK_OPERATION);
+            case RECEIVE_TOO_SHORT, RECEIVE_UNUSABLE -> {
+                assembler.failReceive();
+                refuseFatally(verdict == Verdict.RECEIVE_UNUSABLE ? Aeth.NAK_OPERATION : Aeth.NAK_INVALID_REQUEST);
             }
         }
     }
@@ -120,84 +103,39 @@ final class RcResponder {
         if (packet.isStale() || receives.arrivals.broken) {
             return Verdict.DROP;
         }
-        boolean inSequence = opcode.startsMessage() ? message == null : message == kind;
-        if (!inSequence || !hasValidLength(packet, opcode)) {
+        if (!assembler.isInSequence(opcode)) {
             return Verdict.INVALID_REQUEST;
         }
-        return switch (kind) {
-            case SEND -> executeSend(packet, opcode);
-            case WRITE -> executeWrite(packet, opcode);
-            case READ -> executeRead(packet);
-            case ATOMIC -> executeAtomic(packet, opcode);
+        if (kind == Kind.SEND || kind == Kind.WRITE) {
+            return assembler.take(packet, opcode);
+        }
+        if (replies.isFull() || packet.payloadBytes() != (opcode == Opcode.ATOMIC_WRITE ? Long.BYTES : 0)) {
+            return Verdict.INVALID_REQUEST;
+        }
+        return switch (opcode) {
+            case READ_REQUEST -> executeRead(packet);
+            case COMPARE_SWAP, FETCH_ADD -> executeAtomic(packet, opcode);
+            case ATOMIC_WRITE -> executeAtomicWrite(packet);
             default -> Verdict.INVALID_REQUEST;
         };
     }
 
-    private boolean hasValidLength(Packet packet, Opcode opcode) {
-        int bytes = packet.payloadBytes();
-        if (opcode.kind() == Kind.READ || opcode.kind() == Kind.ATOMIC) {
-            return bytes == 0;
+    private Verdict executeAtomicWrite(Packet packet) {
+        int at = packet.extensionAt();
+        boolean oneWord = Reth.ADDRESS.get(packet.headers, at) % Long.BYTES == 0
+                && Reth.LENGTH.get(packet.headers, at) == Long.BYTES;
+        Verdict verdict =
+                oneWord ? assembler.openReth(packet, remoteRange, Access.REMOTE_WRITE) : Verdict.INVALID_REQUEST;
+        if (verdict == Verdict.ACCEPT) {
+            qp.transport.dma.place(receives.arrivals, packet, remoteRange, 0, true);
+            replies.answerAtomic(packet, 0);
+            expectedPsn = Psn.add(expectedPsn, 1);
         }
-        return opcode.endsMessage() ? bytes <= qp.mtuBytes() : bytes == qp.mtuBytes();
-    }
-
-    private Verdict executeSend(Packet packet, Opcode opcode) {
-        ReceiveRequest receive = receives.claim();
-        if (receive == null) {
-            return Verdict.NOT_READY;
-        }
-        if (!receive.buffer.isRegistered()) {
-            receive.refuse(Status.LOC_PROT_ERR);
-        }
-        if (receive.status != Status.SUCCESS) {
-            return Verdict.RECEIVE_UNUSABLE;
-        }
-        long end = (long) messageOffset + packet.payloadBytes();
-        if (end > Math.min(receive.buffer.length(), Limits.MESSAGE_BYTES)) {
-            return Verdict.RECEIVE_TOO_SHORT;
-        }
-        return store(packet, opcode, receive.buffer, opcode.endsMessage() ? receive : null);
-    }
-
-    private Verdict executeWrite(Packet packet, Opcode opcode) {
-        if (opcode.startsMessage()) {
-            Verdict verdict = openReth(packet, remoteRange, Access.REMOTE_WRITE);
-            if (verdict != Verdict.ACCEPT) {
-                return verdict;
-            }
-        }
-        long left = remoteRange.length() - messageOffset - packet.payloadBytes();
-        if (opcode.endsMessage() ? left != 0 : left <= 0) {
-            return Verdict.INVALID_REQUEST;
-        }
-        if (!remoteRange.isRegistered()) {
-            return Verdict.ACCESS_ERROR;
-        }
-        ReceiveRequest receive = opcode.hasImmediate() ? receives.claim() : null;
-        return opcode.hasImmediate() && receive == null
-                ? Verdict.NOT_READY
-                : store(packet, opcode, remoteRange, receive);
-    }
-
-    private Verdict store(Packet packet, Opcode opcode, ScatterList target, @Nullable ReceiveRequest ended) {
-        qp.transport.dma.place(receives.arrivals, packet, target, messageOffset, opcode.endsMessage());
-        messageOffset += packet.payloadBytes();
-        message = opcode.kind();
-        if (ended != null) {
-            ended.endWith(packet, messageOffset, qp.attributes.peerQpn);
-            receives.complete(Status.SUCCESS);
-        }
-        if (opcode.endsMessage()) {
-            message = null;
-            messageOffset = 0;
-            replies.countMessage(packet.psn());
-        }
-        return Verdict.ACCEPT;
+        return verdict;
     }
 
     private Verdict executeRead(Packet packet) {
-        Verdict verdict =
-                replies.isFull() ? Verdict.INVALID_REQUEST : openReth(packet, remoteRange, Access.REMOTE_READ);
+        Verdict verdict = assembler.openReth(packet, remoteRange, Access.REMOTE_READ);
         if (verdict == Verdict.ACCEPT) {
             expectedPsn = Psn.add(expectedPsn, replies.answerRead(packet));
         }
@@ -208,10 +146,11 @@ final class RcResponder {
         byte[] headers = packet.headers;
         int at = packet.extensionAt();
         long address = AtomicEth.ADDRESS.get(headers, at);
-        if (replies.isFull() || address % Long.BYTES != 0) {
+        if (address % Long.BYTES != 0) {
             return Verdict.INVALID_REQUEST;
         }
-        Verdict verdict = open(remoteRange, AtomicEth.RKEY.get(headers, at), address, Long.BYTES, Access.REMOTE_ATOMIC);
+        Verdict verdict =
+                assembler.open(remoteRange, AtomicEth.RKEY.get(headers, at), address, Long.BYTES, Access.REMOTE_ATOMIC);
         if (verdict != Verdict.ACCEPT) {
             return verdict;
         }
@@ -227,23 +166,6 @@ final class RcResponder {
         replies.answerAtomic(packet, original);
         expectedPsn = Psn.add(expectedPsn, 1);
         return Verdict.ACCEPT;
-    }
-
-    private Verdict openReth(Packet packet, ScatterList into, int access) {
-        byte[] headers = packet.headers;
-        int at = packet.extensionAt();
-        long length = Reth.LENGTH.read(headers, at);
-        return length > Limits.MESSAGE_BYTES
-                ? Verdict.INVALID_REQUEST
-                : open(into, Reth.RKEY.get(headers, at), Reth.ADDRESS.get(headers, at), length, access);
-    }
-
-    private Verdict open(ScatterList into, int key, long address, long length, int access) {
-        if (!Access.grants(qp.attributes.access, access)) {
-            return Verdict.INVALID_REQUEST;
-        }
-        into.clear();
-        return into.add(qp.transport.region(key), address, length, access) ? Verdict.ACCEPT : Verdict.ACCESS_ERROR;
     }
 
     private void nakAtEndOfBatch(int syndrome) {

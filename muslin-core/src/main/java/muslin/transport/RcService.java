@@ -10,7 +10,6 @@ final class RcService implements Service {
     private final RcCompleter completer;
     private final RcReplies replies;
     private final RcResponder responder;
-    private boolean established;
 
     RcService(QueuePair qp) {
         this.qp = qp;
@@ -49,10 +48,7 @@ final class RcService implements Service {
     @Override
     public void receive(Packet packet) {
         if (!packet.opcode().isResponse()) {
-            if (!established && qp.state() == QpState.READY_TO_RECEIVE) {
-                established = true;
-                qp.raise(AsyncEvent.COMM_EST);
-            }
+
             responder.receive(packet);
         } else if (qp.state().sends()) {
             completer.receive(packet);

@@ -3,6 +3,7 @@ package muslin.transport;
 import static java.util.Objects.requireNonNull;
 
 import java.util.ArrayDeque;
+import muslin.wire.Aeth;
 import org.jspecify.annotations.Nullable;
 
 /** Hands a QP's posted receives to arriving messages, and reports them. */
@@ -26,8 +27,17 @@ final class ReceiveQueue {
         this.completions = completions;
     }
 
+    boolean isShared() {
+        return ring instanceof SharedReceiveQueue;
+    }
+
     int posted() {
         return ring.waiting();
+    }
+
+    /** Shared receives cannot be promised to one peer. */
+    int creditCode() {
+        return isShared() ? Aeth.UNLIMITED_CREDITS : Aeth.creditCode(posted());
     }
 
     /** The receive being filled, or else the next posted one, or else null. */
@@ -35,7 +45,9 @@ final class ReceiveQueue {
     ReceiveRequest claim() {
         if (current == null && ring.waiting() > 0) {
             ReceiveRequest spare = spares.pollLast();
-            current = spare == null ? new ReceiveRequest(qp) : spare;
+            current = spare == null
+                    ? new ReceiveRequest(qp, ring instanceof SharedReceiveQueue shared ? shared.domain : qp.domain)
+                    : spare;
             current.blank();
             ring.fetch(current);
         }
@@ -50,13 +62,13 @@ final class ReceiveQueue {
         qp.transport.dma.then(request);
     }
 
-    /** Completes everything posted so far with the flush status. No copy may be waiting. */
+    /** Completes all of the QP's own receives with the flush status. No copy may be waiting. */
     void flush() {
         for (ReceiveRequest request = stranded.poll(); request != null; request = stranded.poll()) {
             request.status = Status.WR_FLUSH_ERR;
             qp.transport.dma.then(request);
         }
-        while (claim() != null) {
+        while ((isShared() ? current : claim()) != null) {
             complete(Status.WR_FLUSH_ERR);
         }
     }

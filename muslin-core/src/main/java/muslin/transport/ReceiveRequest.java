@@ -12,6 +12,9 @@ public final class ReceiveRequest extends WorkRequest {
 
     public boolean hasImmediate;
 
+    /** The message invalidated the key in {@link #immediate}. */
+    public boolean invalidated;
+
     /** The buffer starts with a valid GRH. */
     public boolean hasGrh;
 
@@ -20,8 +23,8 @@ public final class ReceiveRequest extends WorkRequest {
     public int sl;
     public int pathBits;
 
-    ReceiveRequest(QueuePair qp) {
-        super(qp);
+    ReceiveRequest(QueuePair qp, ProtectionDomain domain) {
+        super(qp, domain);
     }
 
     @Override
@@ -34,6 +37,7 @@ public final class ReceiveRequest extends WorkRequest {
         super.blank();
         byWrite = false;
         hasImmediate = false;
+        invalidated = false;
         hasGrh = false;
     }
 
@@ -43,7 +47,8 @@ public final class ReceiveRequest extends WorkRequest {
         length = bytes;
         byWrite = opcode.kind() == Opcode.Kind.WRITE;
         hasImmediate = opcode.hasImmediate();
-        immediate = hasImmediate ? ImmDt.VALUE.get(packet.headers, packet.immediateAt()) : 0;
+        invalidated = opcode.invalidates();
+        immediate = (hasImmediate || invalidated) ? ImmDt.VALUE.get(packet.headers, packet.immediateAt()) : 0;
         solicited = Bth.SOLICITED.isSet(packet.headers, packet.bthAt());
         sourceQpn = fromQpn;
         sourceLid = packet.slid();

@@ -1,5 +1,7 @@
 package muslin.transport;
 
+import static java.util.Objects.requireNonNull;
+
 import java.util.Arrays;
 import muslin.wire.Payload;
 import org.jspecify.annotations.Nullable;
@@ -10,6 +12,7 @@ final class ScatterList implements Payload {
     private MemoryRegion[] regions = new MemoryRegion[1];
     private long[] addresses = new long[1];
     private long[] ends = new long[1];
+    private @Nullable HostMemory memory;
     private int size;
     private int version;
 
@@ -32,7 +35,9 @@ final class ScatterList implements Payload {
         if (bytes == 0) {
             return true;
         }
-        if (region == null || !region.allows(domain, start, bytes, access)) {
+        if (region == null
+                || !region.allows(domain, start, bytes, access)
+                || (size > 0 && !region.memory.equals(memory()))) {
             return false;
         }
         if (size == regions.length) {
@@ -40,6 +45,7 @@ final class ScatterList implements Payload {
             addresses = Arrays.copyOf(addresses, size * 2);
             ends = Arrays.copyOf(ends, size * 2);
         }
+        memory = region.memory;
         regions[size] = region;
         addresses[size] = region.hostAddress(start);
         ends[size] = length() + bytes;
@@ -51,8 +57,9 @@ final class ScatterList implements Payload {
         return size == 0 ? 0 : ends[size - 1];
     }
 
+    /** All pieces lie in one memory. */
     HostMemory memory() {
-        return domain.memory;
+        return requireNonNull(memory);
     }
 
     boolean isRegistered() {
@@ -92,7 +99,7 @@ final class ScatterList implements Payload {
         for (int done = 0; done < length; ) {
             int piece = pieceAt(offset + done);
             int bytes = span(piece, offset + done, length - done);
-            if (!domain.memory.read(address(piece, offset + done), into, at + done, bytes)) {
+            if (!memory().read(address(piece, offset + done), into, at + done, bytes)) {
                 return false;
             }
             done += bytes;

@@ -53,7 +53,12 @@ public final class SegmentMemory implements HostMemory {
         return segment.scope().isAlive();
     }
 
-    private boolean holds(long address, int length) {
+    @Override
+    public boolean isMapped(long address, long length, boolean writable) {
+        return holds(address, length) && !(writable && segment.isReadOnly());
+    }
+
+    private boolean holds(long address, long length) {
         return isAlive() && address >= 0 && address <= segment.byteSize() - length;
     }
 }

@@ -1,11 +1,18 @@
 package muslin.transport;
 
+import muslin.wire.Bth;
+import muslin.wire.ImmDt;
+import muslin.wire.Opcode;
 import muslin.wire.Packet;
+import muslin.wire.Reth;
 import muslin.wire.Route;
 import org.jspecify.annotations.Nullable;
 
 /** A request on a send queue. Set the operation before adding scatter entries. */
 public final class SendRequest extends WorkRequest {
+    /** Asks for a window onto a region, and for the window's key to take the tag of {@code newKey}. */
+    public record Binding(int windowKey, int newKey, int regionKey, long address, long length, int rights) {}
+
     private static final byte[] NO_BYTES = {};
 
     public Operation operation = Operation.SEND;
@@ -21,6 +28,7 @@ public final class SendRequest extends WorkRequest {
 
     public int remoteQpn;
     public int remoteQkey;
+    public @Nullable Binding binding;
 
     @Nullable
     SendRequest next;
@@ -37,7 +45,7 @@ public final class SendRequest extends WorkRequest {
     private boolean inline;
 
     SendRequest(QueuePair qp) {
-        super(qp);
+        super(qp, qp.domain);
     }
 
     /** Takes the place of scatter entries: the caller puts the message at the start of the returned array. */
@@ -62,6 +70,7 @@ public final class SendRequest extends WorkRequest {
         signalled = false;
         fenced = false;
         route = null;
+        binding = null;
         next = null;
         inline = false;
         started = false;
@@ -70,12 +79,43 @@ public final class SendRequest extends WorkRequest {
 
     void measure(int maxBytes) {
         long bytes = inline ? length : buffer.length();
-        if (bytes > maxBytes || (inline && length > qp.capacity().inlineBytes())) {
+        if (operation == Operation.ATOMIC_WRITE) {
+            refuse(inline && length == Long.BYTES ? Status.SUCCESS : Status.LOC_LEN_ERR);
+        } else if (bytes > maxBytes || (inline && length > qp.capacity().inlineBytes())) {
             refuse(Status.LOC_LEN_ERR);
         } else if (inline && operation.fetches()) {
             refuse(Status.LOC_QP_OP_ERR);
         }
         length = (int) Math.min(bytes, maxBytes);
+    }
+
+    /** One packet of a connected send or write. */
+    Packet segment(int index, int psn) {
+        int offset = index * qp.mtuBytes();
+        boolean last = length - offset <= qp.mtuBytes();
+        Opcode opcode = Opcode.segment(operation.kind, index == 0, last, operation.immediate);
+        if (last && operation == Operation.SEND_INVALIDATE) {
+            opcode = index == 0 ? Opcode.SEND_ONLY_INVALIDATE : Opcode.SEND_LAST_INVALIDATE;
+        }
+        Packet packet = qp.newPacket(opcode, psn, last ? length - offset : qp.mtuBytes());
+        if (index == 0 && operation.kind == Opcode.Kind.WRITE) {
+            putReth(packet, 0);
+        }
+        if (opcode.hasImmediate() || opcode.invalidates()) {
+            ImmDt.VALUE.set(packet.headers, packet.immediateAt(), immediate);
+        }
+        if (last && solicited && operation.consumesReceive()) {
+            Bth.SOLICITED.set(packet.headers, packet.bthAt(), true);
+        }
+        load(packet, offset);
+        return packet;
+    }
+
+    /** Names the remote memory from the offset on. */
+    void putReth(Packet packet, int offset) {
+        Reth.ADDRESS.set(packet.headers, packet.extensionAt(), remoteAddress + offset);
+        Reth.RKEY.set(packet.headers, packet.extensionAt(), remoteKey);
+        Reth.LENGTH.set(packet.headers, packet.extensionAt(), length - offset);
     }
 
     /** Gives the packet its part of the message. */

@@ -4,11 +4,11 @@ package muslin.transport;
 public abstract class Shared {
     private int users;
 
-    public final void retain() {
+    public final void addUser() {
         users++;
     }
 
-    public final void release() {
+    public final void removeUser() {
         users--;
     }
 

@@ -7,6 +7,7 @@ public enum Status {
     LOC_QP_OP_ERR(2),
     LOC_PROT_ERR(4),
     WR_FLUSH_ERR(5),
+    MW_BIND_ERR(6),
     REM_INV_REQ_ERR(9),
     REM_ACCESS_ERR(10),
     REM_OP_ERR(11),

@@ -41,16 +41,12 @@ final class UdService implements Service {
         }
         request.measure(Mtu.MAX_BYTES);
         Route route = request.route;
-        if (route == null || request.operation.kind != Opcode.Kind.SEND) {
+        if (route == null || (request.operation != Operation.SEND && request.operation != Operation.SEND_IMMEDIATE)) {
             request.refuse(Status.LOC_QP_OP_ERR);
         }
         Packet packet = route != null && request.status == Status.SUCCESS ? build(request, route) : null;
-        qp.sendQueue.retire(request, request.status);
-        qp.sendQueue.publishRetired();
-        if (packet == null) {
-            qp.attributes.state = QpState.SEND_QUEUE_ERROR;
-            qp.sendQueue.flush();
-        }
+        nextPsn = Psn.add(nextPsn, packet == null ? 0 : 1);
+        qp.finishUnreliably(request);
         return packet;
     }
 
@@ -58,13 +54,7 @@ final class UdService implements Service {
         Opcode opcode = request.operation.immediate ? Opcode.UD_SEND_IMMEDIATE : Opcode.UD_SEND;
         Packet packet = qp.newPacket(opcode, nextPsn, request.length, route, request.remoteQpn);
         request.load(packet, 0);
-        // The request completes before the packet arrives, and the program may then reuse its buffer.
-        if (!packet.fetchPayload()) {
-            packet.release();
-            request.refuse(Status.LOC_PROT_ERR);
-            return null;
-        }
-        nextPsn = Psn.add(nextPsn, 1);
+
         Bth.SOLICITED.set(packet.headers, packet.bthAt(), request.solicited);
         // A Q_Key with its top bit set is controlled: a request that names one gets the QP's own.
         Deth.QKEY.set(
@@ -73,7 +63,7 @@ final class UdService implements Service {
         if (opcode.hasImmediate()) {
             ImmDt.VALUE.set(packet.headers, packet.immediateAt(), request.immediate);
         }
-        return packet;
+        return qp.withOwnPayload(packet, request);
     }
 
     @Override

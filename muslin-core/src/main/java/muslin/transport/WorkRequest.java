@@ -8,7 +8,7 @@ public abstract sealed class WorkRequest implements Dma.Sequel permits SendReque
     /** The bytes asked for by a send request, or received by a receive. */
     public int length;
 
-    /** As a big-endian number. */
+    /** Immediate data as a big-endian number, or the key to invalidate. */
     public int immediate;
 
     public boolean solicited;
@@ -16,9 +16,9 @@ public abstract sealed class WorkRequest implements Dma.Sequel permits SendReque
     final QueuePair qp;
     final ScatterList buffer;
 
-    WorkRequest(QueuePair qp) {
+    WorkRequest(QueuePair qp, ProtectionDomain domain) {
         this.qp = qp;
-        buffer = new ScatterList(qp.domain);
+        buffer = new ScatterList(domain);
     }
 
     public final int qpn() {
@@ -27,7 +27,7 @@ public abstract sealed class WorkRequest implements Dma.Sequel permits SendReque
 
     /** Appends a scatter entry. A bad one is reported when the request's turn comes. */
     public final void addEntry(long address, long bytes, int key) {
-        if (!buffer.add(qp.transport.region(key), address, bytes, neededAccess())) {
+        if (!buffer.add(qp.transport.keys().local(key), address, bytes, neededAccess())) {
             refuse(Status.LOC_PROT_ERR);
         }
     }

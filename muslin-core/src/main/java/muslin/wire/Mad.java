@@ -33,6 +33,7 @@ public record Mad(byte[] bytes, Route route, int peerQpn, int qkey, int pkeyInde
 
     public static final int GET = 0x01;
     public static final int SET = 0x02;
+    public static final int TRAP = 0x05;
     public static final int TRAP_REPRESS = 0x07;
 
     public static final int OK = 0;
@@ -103,7 +104,7 @@ public record Mad(byte[] bytes, Route route, int peerQpn, int qkey, int pkeyInde
         int qkey = Deth.QKEY.get(headers, packet.extensionAt());
         int pkeyIndex = qpn == SUBNET_QPN ? 0 : at.pkeyIndexOf(Bth.PKEY.get(headers, packet.bthAt()));
         if (pkeyIndex < 0) {
-            at.countPkeyViolation();
+            at.countPkeyViolation(packet);
             return null;
         }
         if (qpn == GENERAL_QPN && qkey != GENERAL_QKEY) {

@@ -4,7 +4,7 @@ import java.util.Arrays;
 import java.util.List;
 import muslin.bits.Layout;
 
-/** The BTH opcodes, each with its place in a message and its extended headers. */
+/** The BTH opcodes, each with its place in a message and its extended headers. UC shares RC's sends and writes. */
 public enum Opcode {
     SEND_FIRST(0x00, Kind.SEND, Place.FIRST),
     SEND_MIDDLE(0x01, Kind.SEND, Place.MIDDLE),
@@ -27,6 +27,9 @@ public enum Opcode {
     ATOMIC_ACKNOWLEDGE(0x12, Kind.ACKNOWLEDGE, Place.ONLY, Aeth.LAYOUT, AtomicAckEth.LAYOUT),
     COMPARE_SWAP(0x13, Kind.ATOMIC, Place.ONLY, AtomicEth.LAYOUT),
     FETCH_ADD(0x14, Kind.ATOMIC, Place.ONLY, AtomicEth.LAYOUT),
+    SEND_LAST_INVALIDATE(0x16, Kind.SEND, Place.LAST, Ieth.LAYOUT),
+    SEND_ONLY_INVALIDATE(0x17, Kind.SEND, Place.ONLY, Ieth.LAYOUT),
+    ATOMIC_WRITE(0x1D, Kind.ATOMIC, Place.ONLY, Reth.LAYOUT),
     UD_SEND(0x64, Kind.SEND, Place.ONLY, Deth.LAYOUT),
     UD_SEND_IMMEDIATE(0x65, Kind.SEND, Place.ONLY, Deth.LAYOUT, ImmDt.LAYOUT),
     /** Any other code. Whatever follows its BTH counts as payload. */
@@ -54,6 +57,7 @@ public enum Opcode {
     public static final int TRANSPORT_MASK = 0xE0;
 
     public static final int TRANSPORT_RC = 0x00;
+    public static final int TRANSPORT_UC = 0x20;
     public static final int TRANSPORT_UD = 0x60;
 
     private static final Opcode[] BY_CODE = new Opcode[256];
@@ -62,6 +66,9 @@ public enum Opcode {
         Arrays.fill(BY_CODE, UNKNOWN);
         for (Opcode opcode : values()) {
             BY_CODE[opcode.code] = opcode;
+            if (opcode.code < READ_REQUEST.code) {
+                BY_CODE[TRANSPORT_UC | opcode.code] = opcode;
+            }
         }
     }
 
@@ -93,7 +100,7 @@ public enum Opcode {
         return BY_CODE[code];
     }
 
-    /** The opcode of one packet of an RC send or write. Both kinds list their six opcodes in the same order. */
+    /** The opcode of one packet of a send or write. Both kinds list their six opcodes in the same order. */
     public static Opcode segment(Kind kind, boolean first, boolean last, boolean immediate) {
         int step = last ? (first ? 4 : 2) + (immediate ? 1 : 0) : first ? 0 : 1;
         return BY_CODE[(kind == Kind.SEND ? SEND_FIRST : WRITE_FIRST).code + step];
@@ -124,6 +131,10 @@ public enum Opcode {
 
     public boolean hasImmediate() {
         return immediate;
+    }
+
+    public boolean invalidates() {
+        return this == SEND_LAST_INVALIDATE || this == SEND_ONLY_INVALIDATE;
     }
 
     public boolean isResponse() {

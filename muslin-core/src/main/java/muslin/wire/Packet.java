@@ -76,7 +76,7 @@ public final class Packet extends Event {
         return bthAt + Bth.BYTES;
     }
 
-    /** Immediate data is always the last header. */
+    /** Immediate data, or a key to invalidate, is always the last header. */
     public int immediateAt() {
         return headerBytes - 4;
     }
@@ -157,6 +157,20 @@ public final class Packet extends Event {
         }
         source = null;
         return true;
+    }
+
+    /** A second packet like this one, with an owner of its own. */
+    public Packet copy() {
+        Packet copy = pool.take(Bth.OPCODE.get(headers, bthAt), isGlobal(), payloadBytes);
+        System.arraycopy(headers, 0, copy.headers, 0, headerBytes);
+        if (source == null) {
+            System.arraycopy(heldPayload(), 0, copy.heldPayload(), 0, payloadBytes);
+        }
+        copy.source = source;
+        copy.sourceVersion = sourceVersion;
+        copy.sourceOffset = sourceOffset;
+        copy.tailPs = tailPs;
+        return copy;
     }
 
     /** Sends the packet on its way. The receiver may get it while its tail is still on the link. */

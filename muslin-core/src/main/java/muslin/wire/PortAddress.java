@@ -1,9 +1,13 @@
 package muslin.wire;
 
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
 /** What a subnet manager gives an end port, and how often the port refused a key. */
 public final class PortAddress {
     public static final int PKEYS = 16;
-    public static final int GIDS = 1;
+    /** Only the first is in use: no manager hands out alias GUIDs. */
+    public static final int GIDS = 5;
 
     private final int port;
     private final long guid;
@@ -14,6 +18,7 @@ public final class PortAddress {
     private int smLid;
     private int pkeyViolations;
     private int qkeyViolations;
+    private @Nullable Consumer<Packet> pkeyListener;
 
     public PortAddress(int port, long guid) {
         this.port = port;
@@ -94,7 +99,15 @@ public final class PortAddress {
         return qkeyViolations;
     }
 
-    public void countPkeyViolation() {
+    /** The listener must not keep the packet. */
+    public void onPkeyViolation(Consumer<Packet> listener) {
+        pkeyListener = listener;
+    }
+
+    public void countPkeyViolation(Packet packet) {
+        if (pkeyListener != null) {
+            pkeyListener.accept(packet);
+        }
         pkeyViolations = Math.min(0xFFFF, pkeyViolations + 1);
     }
 

@@ -63,9 +63,13 @@ class AdapterPortTest {
         near.link().advanceTo(PortState.ACTIVE);
         far.link().advanceTo(PortState.ARMED);
 
-        var domain = new ProtectionDomain(new SegmentMemory(MemorySegment.ofArray(memory)));
+        var domain = new ProtectionDomain();
         var completions = new CompletionQueue(_ -> true);
-        key = farAdapter.transport().register(domain, 0, 0, 8, Access.ALL).key();
+        key = farAdapter
+                .transport()
+                .keys()
+                .register(domain, new SegmentMemory(MemorySegment.ofArray(memory)), 0, 0, 8, Access.ALL)
+                .key();
         qp = farAdapter
                 .transport()
                 .createQp(new QpConfig(

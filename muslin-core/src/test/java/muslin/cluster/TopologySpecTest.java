@@ -44,7 +44,7 @@ class TopologySpecTest {
                 "fat-tree:radix=|radix",
                 "fat-tree:levels=0|levels",
                 "fat-tree:k=4|k=4",
-                "fat-tree:radix=4,|radix=K",
+                "fat-tree:radix=4,|radix=N",
                 "fat-tree:radix=4,radix=4|twice",
                 "fat-tree:radix=254,levels=8|LIDs"
             })

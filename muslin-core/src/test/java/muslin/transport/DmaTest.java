@@ -139,7 +139,7 @@ class DmaTest {
         Station sender = operation == Operation.READ ? remote : local;
         Station receiver = operation == Operation.READ ? local : remote;
         Packet inFlight = sender.port.pull(engine.nowPs());
-        owner.transport.deregister(owner.region);
+        owner.transport.keys().deregister(owner.region);
         int calls = owner.memory.calls;
         receiver.deliver(receiver.port, inFlight);
         finish();
@@ -152,7 +152,7 @@ class DmaTest {
         remote.postReceive(request -> request.addEntry(0, 1024, remote.region.key()));
         post(Operation.SEND, 0, 1024);
         carry(local, remote);
-        remote.transport.deregister(remote.region);
+        remote.transport.keys().deregister(remote.region);
         finish();
         assertEquals(List.of(span(0, MTU)), remote.memory.writes);
         assertEquals(List.of(LOC_PROT_ERR), statuses(remote.received));
@@ -171,7 +171,10 @@ class DmaTest {
 
     @Test
     void regionIsAddressedByItsIova() throws VerbsException {
-        localKey = local.transport.register(local.domain, 500, 0, 8, Access.ALL).key();
+        localKey = local.transport
+                .keys()
+                .register(local.domain, local.memory, 500, 0, 8, Access.ALL)
+                .key();
         post(Operation.WRITE, 0, 8);
         finish();
         assertArrayEquals(local.memory.slice(500, 8), remote.memory.slice(0, 8));

@@ -116,7 +116,7 @@ final class LossyRun {
             case 5 -> random.nextInt(Math.min(40 * mtu, MEMORY_BYTES / 8));
             default -> random.nextInt(4 * mtu);
         };
-        Operation operation = Operation.values()[random.nextInt(Operation.UNKNOWN.ordinal())];
+        Operation operation = Operation.values()[random.nextInt(Operation.FETCH_ADD.ordinal() + 1)];
         switch (operation.kind) {
             case ATOMIC -> planAtomic(from, to, operation);
             case READ -> planRead(from, to, length, allocate(to, length));

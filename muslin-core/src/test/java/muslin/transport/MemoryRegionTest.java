@@ -31,14 +31,16 @@ class MemoryRegionTest {
 
     @Test
     void regionServesOnlyItsOwnDomain() {
-        assertFalse(station.region.allows(new ProtectionDomain(station.memory), 0, 1, Access.LOCAL_READ));
+        assertFalse(station.region.allows(new ProtectionDomain(), 0, 1, Access.LOCAL_READ));
     }
 
     @ParameterizedTest
     @ValueSource(ints = {Access.REMOTE_WRITE, Access.REMOTE_ATOMIC, 1 << 10})
     void impossibleRightsAreRefused(int rights) {
-        assertThrows(VerbsException.class, () -> station.transport.register(station.domain, 0, 0, 8, rights));
-        assertEquals(1, station.transport.regionCount());
+        assertThrows(
+                VerbsException.class,
+                () -> station.transport.keys().register(station.domain, station.memory, 0, 0, 8, rights));
+        assertEquals(1, station.transport.keys().size());
     }
 
     @Test
@@ -47,7 +49,7 @@ class MemoryRegionTest {
         station.transport.destroy(station.qp);
         station.completions.requireUnused("CQ");
         assertThrows(VerbsException.class, () -> station.domain.requireUnused("PD"));
-        station.transport.deregister(station.region);
+        station.transport.keys().deregister(station.region);
         station.domain.requireUnused("PD");
     }
 }

@@ -303,7 +303,7 @@ class RcResponderTest {
         qp.deliver(qp.reth(READ_REQUEST, 0, 0, 0, 2 * MTU, region.key())).expectSilence();
         qp.deliver(qp.reth(READ_REQUEST, 2, 0, MTU, MTU - 1, region.key())).expectSilence();
         qp.deliver(qp.reth(READ_REQUEST, 1, 0, 0, 2 * MTU, 0)).expectSilence();
-        qp.station.transport.deregister(region);
+        qp.station.transport.keys().deregister(region);
         qp.deliver(qp.reth(READ_REQUEST, 1, 0, 0, 2 * MTU, region.key())).expectSilence();
         qp.expectState(QpState.READY_TO_SEND).expectCount(RC_DUPREQ, 4);
     }

@@ -41,7 +41,7 @@ final class Station {
         secondPort = new FakePort(2, lid + 1);
         transport = new Transport(engine, packets, dma, List.of(port, secondPort), lid);
         memory = new WatchedMemory(memoryBytes);
-        domain = new ProtectionDomain(memory);
+        domain = new ProtectionDomain();
         completions = new CompletionQueue(new Sink());
         region = register(0, memoryBytes, Access.ALL);
         var capacity = new QpConfig.Capacity(DEPTH, DEPTH, Limits.SCATTER_ENTRIES, Limits.SCATTER_ENTRIES, 1024);
@@ -55,7 +55,7 @@ final class Station {
 
     MemoryRegion register(long address, long length, int rights) {
         try {
-            return transport.register(domain, address, address, length, rights);
+            return transport.keys().register(domain, memory, address, address, length, rights);
         } catch (VerbsException e) {
             throw new AssertionError(e);
         }

@@ -77,6 +77,11 @@ final class WatchedMemory implements HostMemory {
     }
 
     @Override
+    public boolean isMapped(long address, long length, boolean writable) {
+        return read(address, new byte[(int) length], 0, (int) length);
+    }
+
+    @Override
     public boolean isAlive() {
         return alive;
     }

@@ -1,0 +1,4 @@
+package muslin.transport;
+
+/** What a key can stand for. */
+sealed interface Keyed permits MemoryRegion, MemoryWindow {}

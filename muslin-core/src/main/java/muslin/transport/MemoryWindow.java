@@ -1,0 +1,75 @@
+package muslin.transport;
+
+import org.jspecify.annotations.Nullable;
+
+/** Remote access to a part of a region, granted and withdrawn through a send queue. */
+public final class MemoryWindow implements Keyed {
+    /** The adapter changes a type 1 window's key freely. A type 2 window serves one QP, and is invalidated. */
+    public enum Type {
+        ONE,
+        TWO
+    }
+
+    final ProtectionDomain domain;
+    final Type type;
+    int key;
+
+    private @Nullable MemoryRegion parent;
+    private @Nullable MemoryRegion view;
+    private @Nullable QueuePair owner;
+
+    MemoryWindow(int key, ProtectionDomain domain, Type type) {
+        this.key = key;
+        this.domain = domain;
+        this.type = type;
+    }
+
+    public int key() {
+        return key;
+    }
+
+    /** What the QP's peer reaches by the window's key. */
+    @Nullable
+    MemoryRegion viewFor(QueuePair qp) {
+        return type == Type.ONE || qp.equals(owner) ? view : null;
+    }
+
+    /** False, and nothing changes, if the request may not be carried out. */
+    boolean bind(QueuePair qp, SendRequest.Binding wanted, @Nullable MemoryRegion region) {
+        boolean zeroBased = Access.grants(wanted.rights(), Access.ZERO_BASED);
+        if (!domain.equals(qp.domain) || (type == Type.ONE ? zeroBased : view != null || wanted.length() == 0)) {
+            return false;
+        }
+        if (wanted.length() == 0) {
+            unbind();
+            return true;
+        }
+        int needed = Access.BIND | ((wanted.rights() & Access.REMOTE_WRITES) != 0 ? Access.LOCAL_WRITE : 0);
+        if (region == null || !region.allows(domain, wanted.address(), wanted.length(), needed)) {
+            return false;
+        }
+        unbind();
+        region.addUser();
+        parent = region;
+        owner = qp;
+        view = new MemoryRegion(
+                key,
+                domain,
+                region.memory,
+                region.hostAddress(wanted.address()),
+                zeroBased ? 0 : wanted.address(),
+                wanted.length(),
+                (wanted.rights() & Access.ALL) | (region.rights & Access.ON_DEMAND));
+        return true;
+    }
+
+    void unbind() {
+        if (parent != null && view != null) {
+            parent.removeUser();
+            view.registered = false;
+        }
+        parent = null;
+        view = null;
+        owner = null;
+    }
+}
