@@ -50,16 +50,18 @@ static int copied(int fd, int copy) {
 
 /* A byte on the descriptor says that the fabric has something for it. Waiting for that byte blocks, is interrupted or
  * fails with EAGAIN just as the device would. */
-static ssize_t await_readiness(int fd) {
-    return recv(fd, &(char){0}, 1, MSG_PEEK);
+static bool await_readiness(int fd, uint32_t id) {
+    bool ready = LOAD(files[fd].id) == id && (recv(fd, &(char){0}, 1, MSG_PEEK) >= 0 || errno == ENOTSOCK);
+    /* Closing a device does not wake the threads that wait on it, and rping exits with one still waiting. */
+    return LOAD(files[fd].id) == id ? ready : pause() == 0;
 }
 
 EXPORT ssize_t read(int fd, void *buffer, size_t size) {
     if (!tracked(fd)) {
         return REAL(read)(fd, buffer, size);
     }
-    for (;;) {
-        if (await_readiness(fd) < 0 && errno != ENOTSOCK) {
+    for (uint32_t id = files[fd].id;;) {
+        if (!await_readiness(fd, id)) {
             return -1;
         }
         ssize_t result = call_fabric(OP_READ, fd, buffer, size, 0);
@@ -94,7 +96,13 @@ EXPORT ssize_t write(int fd, const void *data, size_t size) {
         ring_doorbell(word_at(data, file->doorbell_key_at))) {
         return size;
     }
-    return call_fabric(OP_WRITE, fd, data, size, 0);
+    /* No call blocks in the fabric, so one that would is made again when there is something for it. */
+    uint32_t id = file->id;
+    ssize_t result;
+    do {
+        result = call_fabric(OP_WRITE, fd, data, size, 0);
+    } while (result < 0 && (errno == EAGAIN || LOAD(file->id) != id) && await_readiness(fd, id));
+    return result;
 }
 
 #define THIRD_ARGUMENT(second)                                                                                         \

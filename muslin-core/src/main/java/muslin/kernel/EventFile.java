@@ -1,6 +1,7 @@
 package muslin.kernel;
 
 import java.util.ArrayDeque;
+import java.util.List;
 import muslin.abi.Errno;
 import org.jspecify.annotations.Nullable;
 
@@ -12,7 +13,7 @@ class EventFile extends OpenFile {
     /** Counts an object's records that were read: its destruction waits until that many are acknowledged. */
     static final class Source {
         int read;
-        private int waiting;
+        int waiting;
     }
 
     @SuppressWarnings("ArrayRecordComponent") // Entries are never compared.
@@ -56,21 +57,37 @@ class EventFile extends OpenFile {
         }
     }
 
+    /** Hands an object's records over to another file, in their order. */
+    final void moveEvents(Source source, EventFile target, Caller caller) {
+        List<Entry> moving =
+                entries.stream().filter(entry -> source.equals(entry.source)).toList();
+        withdraw(source, caller);
+        source.waiting = 0;
+        moving.forEach(entry -> target.post(entry.bytes, source));
+    }
+
     @Override
     public long read(Caller caller, long address, long length) throws KernelException {
+        Entry entry = entries.peek();
+        KernelException.require(entry == null || length >= entry.bytes.length, Errno.EINVAL, "the buffer is too short");
+        return take(caller, address, length);
+    }
+
+    /** Gives the caller as much of the next record as it has room for. */
+    final long take(Caller caller, long address, long length) throws KernelException {
         try {
             Entry entry = entries.peek();
             if (entry == null) {
                 throw new KernelException(Errno.EAGAIN, "nothing is waiting");
             }
-            KernelException.require(length >= entry.bytes.length, Errno.EINVAL, "the buffer is too short");
-            caller.copyOut(address, entry.bytes, entry.bytes.length);
+            int bytes = (int) Math.min(length, entry.bytes.length);
+            caller.copyOut(address, entry.bytes, bytes);
             entries.remove();
             if (entry.source != null) {
                 entry.source.waiting--;
                 entry.source.read++;
             }
-            return entry.bytes.length;
+            return bytes;
         } finally {
             lowerIfEmpty(caller);
         }

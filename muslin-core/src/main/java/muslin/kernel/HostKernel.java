@@ -21,6 +21,7 @@ public final class HostKernel {
     final Engine engine;
     final Machine machine;
     final Host host;
+    final RdmaCm cm;
 
     /** Host-wide, so that a handle alone names a doorbell. */
     final KeyTable<VerbsObject> handles = new KeyTable<>("verbs objects", (1 << 24) - 1, 0);
@@ -37,6 +38,7 @@ public final class HostKernel {
             umadPorts.add(
                     new UmadPort(engine, host.mads().get(index), port.address().port(), index));
         }
+        cm = new RdmaCm(this);
     }
 
     /** Every file's path from the root, and what gives its content now. */
@@ -53,10 +55,14 @@ public final class HostKernel {
         for (int i = 0; i < umadPorts.size(); i++) {
             names.add("umad" + i);
         }
+        names.add(CmFile.NAME);
         return names;
     }
 
     public OpenFile open(String device) throws KernelException {
+        if (device.equals(CmFile.NAME)) {
+            return new CmFile(machine, cm);
+        }
         int index = devices().indexOf(device);
         KernelException.require(index >= 0, Errno.ENOENT, "no such device");
         int adapters = host.adapters().size();

@@ -1,8 +1,10 @@
 package muslin.kernel;
 
 import java.lang.foreign.MemorySegment;
+import muslin.cluster.Host;
+import org.jspecify.annotations.Nullable;
 
-/** Makes the real things that stand behind a program's descriptors. */
+/** Makes the real things that stand behind a program's descriptors, and knows the hosts' addresses. */
 public interface Machine {
     /** One of them. */
     interface Backing {
@@ -28,4 +30,10 @@ public interface Machine {
     Area newArea(long bytes) throws KernelException;
 
     Signal newSignal() throws KernelException;
+
+    int ipv4(Host host);
+
+    /** The kernel of the host that has the address, which then answers even if no program has run there. */
+    @Nullable
+    HostKernel kernelAt(int ipv4);
 }

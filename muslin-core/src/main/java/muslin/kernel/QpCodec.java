@@ -50,12 +50,22 @@ final class QpCodec {
 
     static StructValue describe(QueuePair qp) {
         QpAttributes attributes = qp.attributes();
-        StructValue reply = withCapacity(Uverbs.QP_ATTRIBUTES.blank(), qp.capacity())
-                .set("qp_state", attributes.state.ordinal())
+        StructValue reply = withCapacity(withSettings(Uverbs.QP_ATTRIBUTES.blank(), attributes), qp.capacity())
                 .set("cur_qp_state", attributes.state.ordinal())
                 .set("path_mig_state", attributes.migration.ordinal())
                 .set("sq_draining", qp.isDraining())
                 .set("sq_sig_all", qp.config().signalAll())
+                .set("alt_port_num", attributes.alternateRoute.port())
+                .set("alt_pkey_index", attributes.alternatePkeyIndex)
+                .set("alt_timeout", attributes.alternateTimeout);
+        Routes.write(reply, "dest.", "dest.", attributes.route);
+        Routes.write(reply, "alt_dest.", "alt_dest.", attributes.alternateRoute);
+        return reply;
+    }
+
+    /** The members that rdma_cm's reply has too. */
+    static StructValue withSettings(StructValue reply, QpAttributes attributes) {
+        return reply.set("qp_state", attributes.state.ordinal())
                 .set("qp_access_flags", attributes.access)
                 .set("pkey_index", attributes.pkeyIndex)
                 .set("port_num", attributes.port)
@@ -69,13 +79,7 @@ final class QpCodec {
                 .set("max_rd_atomic", attributes.maxReads)
                 .set("max_dest_rd_atomic", attributes.maxPeerReads)
                 .set("min_rnr_timer", attributes.minRnrTimer)
-                .set("dest_qp_num", attributes.peerQpn)
-                .set("alt_port_num", attributes.alternateRoute.port())
-                .set("alt_pkey_index", attributes.alternatePkeyIndex)
-                .set("alt_timeout", attributes.alternateTimeout);
-        Routes.write(reply, "dest.", attributes.route);
-        Routes.write(reply, "alt_dest.", attributes.alternateRoute);
-        return reply;
+                .set("dest_qp_num", attributes.peerQpn);
     }
 
     static StructValue withCapacity(StructValue reply, QpConfig.Capacity capacity) {

@@ -27,20 +27,20 @@ final class Routes {
                         : null);
     }
 
-    static void write(StructValue to, String prefix, Route route) {
-        to.set(prefix + "port_num", route.port())
-                .set(prefix + "dlid", route.dlid())
-                .set(prefix + "sl", route.sl())
-                .set(prefix + "src_path_bits", route.pathBits())
-                .set(prefix + "static_rate", route.staticRate());
-        Route.Global global = route.global();
-        if (global != null) {
-            to.set(prefix + "is_global", true)
-                    .set(prefix + "sgid_index", global.sgidIndex())
-                    .set(prefix + "traffic_class", global.trafficClass())
-                    .set(prefix + "flow_label", global.flowLabel())
-                    .set(prefix + "hop_limit", global.hopLimit());
-            to.array(prefix + "dgid").putLong(global.prefix()).putLong(global.guid());
+    static void write(StructValue to, String local, String global, Route route) {
+        to.set(local + "port_num", route.port())
+                .set(local + "dlid", route.dlid())
+                .set(local + "sl", route.sl())
+                .set(local + "src_path_bits", route.pathBits())
+                .set(local + "static_rate", route.staticRate());
+        Route.Global grh = route.global();
+        if (grh != null) {
+            to.set(local + "is_global", true)
+                    .set(global + "sgid_index", grh.sgidIndex())
+                    .set(global + "traffic_class", grh.trafficClass())
+                    .set(global + "flow_label", grh.flowLabel())
+                    .set(global + "hop_limit", grh.hopLimit());
+            to.array(global + "dgid").putLong(grh.prefix()).putLong(grh.guid());
         }
     }
 }

@@ -6,6 +6,7 @@ import java.util.Map;
 import java.util.UUID;
 import java.util.function.Supplier;
 import muslin.abi.Rxe;
+import muslin.abi.Ucma;
 import muslin.abi.Umad;
 import muslin.abi.Uverbs;
 import muslin.adapter.Adapter;
@@ -34,6 +35,10 @@ final class Sysfs {
 
         fixed("/sys/class/infiniband_verbs/abi_version", Uverbs.ABI_VERSION);
         fixed("/sys/class/infiniband_mad/abi_version", Umad.ABI_VERSION);
+        fixed("/sys/class/misc/rdma_cm/abi_version", Ucma.ABI_VERSION);
+        fixed("/sys/class/misc/rdma_cm/dev", CmFile.MAJOR + ":" + CmFile.MINOR);
+        // The interface that the shim makes up for the host's address.
+        fixed("/sys/class/infiniband/" + host.deviceNames().getFirst() + "/device/net/ib0/dev_port", 0);
         for (int index = 0; index < host.adapters().size(); index++) {
             addAdapter(index, host.deviceNames().get(index), host.adapters().get(index));
         }

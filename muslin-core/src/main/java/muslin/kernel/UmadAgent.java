@@ -5,8 +5,8 @@ import java.util.LinkedHashMap;
 import java.util.Map;
 import muslin.abi.Errno;
 import muslin.abi.StructValue;
+import muslin.cm.Retransmitter;
 import muslin.engine.Engine;
-import muslin.engine.Timer;
 import muslin.wire.Mad;
 
 /** One registration: the requests that it serves, and those of its own that await an answer. */
@@ -22,40 +22,12 @@ final class UmadAgent {
         }
     }
 
-    private final class Pending {
-        final Mad request;
-        final StructValue header;
-        final Timer timer = new Timer(port.engine, this::expire);
-        long retries;
-
-        Pending(Mad request, StructValue header) {
-            this.request = request;
-            this.header = header;
-            retries = header.get("retries");
-        }
-
-        void send() {
-            timer.start(header.get("timeout_ms") * Engine.MILLISECOND);
-            port.mads.send(new Mad(
-                    request.bytes().clone(), request.route(), request.peerQpn(), request.qkey(), request.pkeyIndex()));
-        }
-
-        private void expire() {
-            if (retries-- > 0) {
-                send();
-            } else {
-                pending.remove(Transaction.of(request));
-                file.deliver(header.set("status", Errno.ETIMEDOUT), request.bytes(), Mad.HEADER.bytes());
-            }
-        }
-    }
-
     private final UmadFile file;
     private final UmadPort port;
     private final int id;
     private final Claim claim;
     private final int tag;
-    private final Map<Transaction, Pending> pending = new LinkedHashMap<>();
+    private final Map<Transaction, Retransmitter> pending = new LinkedHashMap<>();
 
     UmadAgent(UmadFile file, UmadPort port, int id, Claim claim) throws KernelException {
         this.file = file;
@@ -85,16 +57,25 @@ final class UmadAgent {
             return;
         }
         KernelException.require(pending.size() < MAX_PENDING, Errno.ENOMEM, "too many requests await an answer");
-        var waiting = new Pending(mad, header);
+        var waiting = new Retransmitter(
+                port.engine,
+                port.mads,
+                mad,
+                header.get("timeout_ms") * Engine.MILLISECOND,
+                header.get("retries"),
+                () -> {
+                    pending.remove(Transaction.of(mad));
+                    file.deliver(header.set("status", Errno.ETIMEDOUT), mad.bytes(), Mad.HEADER.bytes());
+                });
         KernelException.require(
                 pending.putIfAbsent(Transaction.of(mad), waiting) == null, Errno.EINVAL, "the transaction is pending");
-        waiting.send();
+        waiting.start();
     }
 
     boolean takeResponse(Mad mad) {
-        Pending answered = pending.remove(Transaction.of(mad));
+        Retransmitter answered = pending.remove(Transaction.of(mad));
         if (answered != null) {
-            answered.timer.cancel();
+            answered.stop();
             file.deliver(id, mad);
         }
         return answered != null;
@@ -111,7 +92,7 @@ final class UmadAgent {
     }
 
     void close() {
-        pending.values().forEach(waiting -> waiting.timer.cancel());
+        pending.values().forEach(Retransmitter::stop);
         port.unregister(tag);
     }
 }

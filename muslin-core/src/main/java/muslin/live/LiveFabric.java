@@ -43,10 +43,11 @@ public final class LiveFabric {
         this.installation = installation;
         this.directory = directory;
         board = SharedMemory.create("muslin-board", ShimProtocol.BOARD.bytes(), 0);
-        sessions = new Sessions(cluster, directory, board.fd());
+        int network = claimNetwork();
+        sessions = new Sessions(cluster, directory, board.fd(), 127 << 24 | network << 16);
         workers = new Workers(new Board(board.memory()), cluster, sessions);
         door = new Door(directory.path().resolve("door"), workers, sessions);
-        directory.furnish(cluster, claimNetwork(), installation);
+        directory.furnish(cluster, "127." + network, installation);
         undertaker = new Undertaker(directory, board.fd());
         workers.start();
         door.start();
@@ -66,11 +67,11 @@ public final class LiveFabric {
     }
 
     /** An abstract socket is one for all users of a network namespace, and cannot outlive its process. */
-    private String claimNetwork() throws IOException {
+    private int claimNetwork() throws IOException {
         for (int network = FIRST_NETWORK; network <= LAST_NETWORK; network++) {
             try {
                 networkClaim = UnixSocket.bind("\0muslin-network-127." + network);
-                return "127." + network;
+                return network;
             } catch (KernelException taken) {
                 // Another fabric has it.
             }

@@ -14,6 +14,7 @@ import muslin.cluster.Host;
 import muslin.kernel.HostKernel;
 import muslin.kernel.KernelException;
 import muslin.kernel.Machine;
+import org.jspecify.annotations.Nullable;
 
 /** All attached processes. Apart from {@link #isWaiting} and {@link #wakeCallers}, only the model's owner calls it. */
 final class Sessions implements Workers.Input, Machine {
@@ -21,6 +22,7 @@ final class Sessions implements Workers.Input, Machine {
     private final FabricDirectory directory;
 
     private final int boardFd;
+    private final int network;
     private final Map<Integer, LiveHost> hosts = new HashMap<>();
     private final Rehearsal rehearsal = new Rehearsal();
     private final OpenFiles openFiles = new OpenFiles();
@@ -30,11 +32,12 @@ final class Sessions implements Workers.Input, Machine {
 
     private volatile Session[] sessions = {};
 
-    Sessions(Cluster cluster, FabricDirectory directory, int boardFd) {
+    Sessions(Cluster cluster, FabricDirectory directory, int boardFd, int network) {
         this.cluster = cluster;
         this.directory = directory;
 
         this.boardFd = boardFd;
+        this.network = network;
     }
 
     /** Answers a process's hello. The socket stays open until {@link #detach}, whatever the answer. */
@@ -137,6 +140,17 @@ final class Sessions implements Workers.Input, Machine {
     @Override
     public Signal newSignal() throws KernelException {
         return new SocketSignal();
+    }
+
+    @Override
+    public int ipv4(Host host) {
+        return network + host.number();
+    }
+
+    @Override
+    public @Nullable HostKernel kernelAt(int ipv4) {
+        int number = ipv4 - network;
+        return number >= 1 && number <= cluster.hosts().size() ? host(number).kernel : null;
     }
 
     int processCount() {

@@ -57,6 +57,7 @@ public final class SubnetManager implements MadPort.Listener {
         }
         home.hostManager(true);
         mads.listen(this);
+        mads.listen(new SubnetAdministrator(nodes, mads));
     }
 
     private static int maskBits(EndPort port, int lmc) {

@@ -49,6 +49,23 @@ public record Mad(byte[] bytes, Route route, int peerQpn, int qkey, int pkeyInde
     public static final int GENERAL_QPN = 1;
     public static final int GENERAL_QKEY = 0x8001_0000;
 
+    /** The bytes of a request, blank beyond the common header. */
+    public static byte[] request(int managementClass, int classVersion, int method, int attribute, long transaction) {
+        byte[] bytes = new byte[BYTES];
+        BASE_VERSION.set(bytes, 0, 1);
+        CLASS.set(bytes, 0, managementClass);
+        CLASS_VERSION.set(bytes, 0, classVersion);
+        METHOD.set(bytes, 0, method);
+        ATTRIBUTE.set(bytes, 0, attribute);
+        TRANSACTION.set(bytes, 0, transaction);
+        return bytes;
+    }
+
+    /** A MAD for QP1 at the route's end. */
+    public static Mad general(byte[] bytes, Route route, int pkeyIndex) {
+        return new Mad(bytes, route, GENERAL_QPN, GENERAL_QKEY, pkeyIndex);
+    }
+
     public int get(Field field) {
         return field.get(bytes, 0);
     }

@@ -15,8 +15,12 @@ class LayoutParityTest {
     @Test
     void structuresAndNumbersMatchTheHeaders(@TempDir Path directory) throws Exception {
         var source = new StringBuilder("#include <stddef.h>\n#include <sys/ioctl.h>\n#include <errno.h>\n");
-        for (String header :
-                List.of("rdma/ib_user_verbs.h", "rdma/rdma_user_rxe.h", "rdma/ib_user_mad.h", "protocol.h")) {
+        for (String header : List.of(
+                "rdma/ib_user_verbs.h",
+                "rdma/rdma_user_rxe.h",
+                "rdma/ib_user_mad.h",
+                "rdma/rdma_user_cm.h",
+                "protocol.h")) {
             source.append("#include <").append(header).append(">\n");
         }
         Map<Class<?>, String> prefixes = Map.of(
@@ -26,6 +30,10 @@ class LayoutParityTest {
                 "",
                 Umad.class,
                 "IB_USER_MAD_",
+                Ucma.class,
+                "RDMA_USER_CM_CMD_",
+                Ucma.Option.class,
+                "RDMA_OPTION_",
                 ShimProtocol.class,
                 "",
                 Errno.class,
