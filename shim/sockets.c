@@ -1,7 +1,6 @@
 /* Gives each host its own ports: the wildcard address becomes the host's own loopback address. */
 #include "shim.h"
 
-#include <fcntl.h>
 #include <linux/netlink.h>
 #include <netinet/in.h>
 #include <poll.h>
@@ -82,12 +81,13 @@ EXPORT int socket(int family, int type, int protocol) {
     return REAL(socket)(family, type, protocol);
 }
 
+/* Port 0 is left alone: the port that the kernel picks is no other host's, and the program may go on to announce it
+ * with any of the machine's addresses, or to use the socket as a client. */
 EXPORT int bind(int fd, __CONST_SOCKADDR_ARG address, socklen_t length) {
     struct endpoint end;
-    if (parse(address.__sockaddr__, length, &end) && end.ip == INADDR_ANY) {
+    if (parse(address.__sockaddr__, length, &end) && end.ip == INADDR_ANY && end.port != 0) {
         int type = option(fd, SOL_SOCKET, SO_TYPE);
-        /* A datagram socket on a free port is a client, and may want to reach other machines. */
-        if (type == SOCK_STREAM || (type == SOCK_DGRAM && end.port != 0)) {
+        if (type == SOCK_STREAM || type == SOCK_DGRAM) {
             bool twin = end.family == AF_INET6 && option(fd, IPPROTO_IPV6, IPV6_V6ONLY);
             if (twin) {
                 set_option(fd, IPPROTO_IPV6, IPV6_V6ONLY, 0);
@@ -158,23 +158,15 @@ static int try_own_server(int fd, const struct endpoint *end, uint32_t ip) {
     return result;
 }
 
-/* Peers on the fabric's network see this host's address; a loopback address cannot reach other machines. */
+/* Peers on the fabric's network see this host's address. */
 static void choose_source(int fd, const struct endpoint *peer) {
     union address bound;
     socklen_t length = sizeof bound;
     struct endpoint own;
-    if (getsockname(fd, &bound.any, &length) < 0 || !parse(&bound.any, length, &own)) {
-        return;
-    }
-    uint32_t address = this_host()->address;
-    if (peer->ip >> 16 == address >> 16 && own.ip == INADDR_ANY && own.port == 0) {
+    if (peer->ip >> 16 == this_host()->address >> 16 && getsockname(fd, &bound.any, &length) == 0 &&
+        parse(&bound.any, length, &own) && own.ip == INADDR_ANY && own.port == 0) {
         set_option(fd, IPPROTO_IP, IP_BIND_ADDRESS_NO_PORT, 1);
-        bind_to(fd, own.family, address, 0);
-    } else if (peer->ip >> 24 != IN_LOOPBACKNET && (own.ip & ~IPV6_TWIN) == address) {
-        int unbound = REAL(socket)(own.family, SOCK_STREAM | SOCK_CLOEXEC, 0);
-        fcntl(unbound, F_SETFL, fcntl(fd, F_GETFL));
-        dup3(unbound, fd, fcntl(fd, F_GETFD) & FD_CLOEXEC ? O_CLOEXEC : 0);
-        close(unbound);
+        bind_to(fd, own.family, this_host()->address, 0);
     }
 }
 
@@ -192,9 +184,7 @@ EXPORT int connect(int fd, __CONST_SOCKADDR_ARG address, socklen_t length) {
                 return result;
             }
         }
-        if (!is_localhost(&end)) {
-            choose_source(fd, &end);
-        }
+        choose_source(fd, &end);
     }
     return REAL(connect)(fd, address, length);
 }

@@ -52,6 +52,7 @@ public final class Main {
         commands.put("up", new UpCommand());
         commands.put("down", new DownCommand(fabric));
         commands.put("on", new OnCommand());
+        commands.put("mpirun", new MpirunCommand());
         commands.put("status", new StatusCommand(fabric));
         commands.put("counters", new CountersCommand(fabric));
         // Reading a command's annotations is much of the start-up time.
@@ -64,7 +65,8 @@ public final class Main {
         }
         return commandLine
                 .setExpandAtFiles(false)
-                .setStopAtPositional(commands.size() == 1 && commands.containsKey("run"))
+                .setStopAtPositional(
+                        commands.size() == 1 && (commands.containsKey("run") || commands.containsKey("on")))
                 .setParameterExceptionHandler(Main::refuse)
                 .setExecutionExceptionHandler(Main::report);
     }

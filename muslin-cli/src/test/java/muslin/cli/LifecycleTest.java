@@ -164,7 +164,7 @@ class LifecycleTest {
     }
 
     @ParameterizedTest
-    @ValueSource(strings = {"", "demo", "run", "up", "down", "on", "status", "counters"})
+    @ValueSource(strings = {"", "demo", "run", "up", "down", "on", "mpirun", "status", "counters"})
     void everyCommandHasHelp(String command) {
         assertTrue(stage.run("muslin " + command + " --help").startsWith("Usage: muslin " + command));
     }

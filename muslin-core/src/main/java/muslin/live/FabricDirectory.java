@@ -27,6 +27,7 @@ import org.jspecify.annotations.Nullable;
  *   <li>{@code pid}: locked for as long as the fabric runs
  *   <li>{@code door}, {@code control}: the sockets for programs and for commands
  *   <li>{@code hosts}: a line for each host, with its address and its names, each followed by a tab
+ *   <li>{@code mpi-hosts}: the hosts as Open MPI reads them
  *   <li>{@code libmuslin.so}, {@code bin/muslin}: links to the shim and the launcher
  *   <li>{@code trees/HOST}: that host's {@code /sys} and {@code /dev}
  * </ul>
@@ -114,7 +115,9 @@ public final class FabricDirectory {
     /** The pid comes last: it tells the launcher that the rest is there. */
     void furnish(Cluster cluster, String network, Installation installation) throws IOException {
         var hosts = new StringBuilder();
+        var mpiHosts = new StringBuilder();
         for (Host host : cluster.hosts()) {
+            mpiHosts.append(host.name()).append(" slots=1\n");
             hosts.append(network + "." + (host.number() >> 8) + "." + (host.number() & 0xFF) + "\t");
             for (Adapter adapter : host.adapters()) {
                 for (String alias : Places.aliases(adapter)) {
@@ -124,6 +127,7 @@ public final class FabricDirectory {
             hosts.append('\n');
         }
         Files.writeString(path.resolve("hosts"), hosts);
+        Files.writeString(path.resolve("mpi-hosts"), mpiHosts);
         Files.createSymbolicLink(path.resolve("libmuslin.so"), installation.shim());
         Files.createSymbolicLink(Files.createDirectory(path.resolve("bin")).resolve("muslin"), installation.launcher());
         lock.write(UTF_8.encode(ProcessHandle.current().pid() + "\n"));

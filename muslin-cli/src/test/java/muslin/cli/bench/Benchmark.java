@@ -4,12 +4,14 @@ import java.io.IOException;
 import java.util.List;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
+import muslin.cli.harness.Running;
 import muslin.cli.harness.Stage;
 
 /** Times Muslin beside its baselines. All take turns within each round, so that a noisy minute hits them alike. */
 public final class Benchmark {
     private static final int PERFTEST_PORT = 18515;
     private static final int QPERF_PORT = 19765;
+    private static final int UCX_PORT = 13337;
     private static final int SECONDS = 2;
     private static final long MESSAGE_BUDGET_BYTES = 8L << 30;
 
@@ -32,6 +34,7 @@ public final class Benchmark {
 
     private void run(int rounds) {
         stage.compile("copy-limit");
+        stage.compile("register-time", "-libverbs");
         for (int round = 0; round < rounds; round++) {
             startUp();
         }
@@ -45,7 +48,9 @@ public final class Benchmark {
             for (int bytes : new int[] {64, 4096, 65536, 1 << 20}) {
                 bandwidth(bytes);
             }
+            otherWork();
             latency();
+            ucx();
         }
         idle("idle, after the benchmark");
         stage.run("muslin down");
@@ -57,7 +62,7 @@ public final class Benchmark {
     }
 
     private void bandwidth(int bytes) {
-        String size = bytes >= 1 << 20 ? (bytes >> 20) + " MiB" : bytes >= 1024 ? (bytes >> 10) + " KiB" : bytes + " B";
+        String size = size(bytes);
         List<String> tools = Stream.of("ib_write_bw", "ib_send_bw", "ib_read_bw")
                 .filter(tool -> selected(tool + " " + size))
                 .toList();
@@ -71,6 +76,59 @@ public final class Benchmark {
             double mibPerSecond = perftest(tool + " -N -s " + bytes, messages, bytes)[3];
             table.add(tool + " " + size, "GB/s", mibPerSecond * (1 << 20) / 1e9, tcp, twoCopies);
         }
+    }
+
+    private void otherWork() {
+        rate("ib_write_bw 64 KiB, 1024 QPs", "ib_write_bw -N -q 1024 -t 8", 65536, 64);
+        rate("ib_send_bw 4 KiB, UD", "ib_send_bw -N -c UD", 4096, 200_000);
+        rate("ib_write_bw 64 KiB, UC", "ib_write_bw -N -c UC", 65536, 20_000);
+        if (selected("ib_atomic_bw")) {
+            table.add("ib_atomic_bw", "M/s", perftest("ib_atomic_bw -N", 200_000, 8)[4], 0, 0);
+        }
+        if (selected("register 1 GiB")) {
+            table.add("register 1 GiB", "ms", Double.parseDouble(stage.run("muslin on node1 register-time")), 0, 0);
+        }
+    }
+
+    private void rate(String row, String tool, int bytes, int messages) {
+        if (selected(row)) {
+            table.add(row, "GB/s", perftest(tool + " -s " + bytes, messages, bytes)[3] * (1 << 20) / 1e9, 0, 0);
+        }
+    }
+
+    private void ucx() {
+        for (int bytes : new int[] {8, 65536, 1 << 20}) {
+            boolean latency = bytes == 8;
+            String row = "ucx_perftest " + (latency ? "tag_lat " : "tag_bw ") + size(bytes);
+            if (selected(row)) {
+                String test = "ucx_perftest -f -w 100 -t %s -s %d -n %d"
+                        .formatted(latency ? "tag_lat" : "tag_bw", bytes, Math.min(50_000, (2L << 30) / bytes));
+                String overTcp = "env UCX_TLS=tcp UCX_NET_DEVICES=lo " + test;
+                Running server = stage.start(overTcp);
+                server.awaitListening(UCX_PORT);
+                double tcp = ucxFigure(stage.run(overTcp + " 127.0.0.1"), latency);
+                server.succeed();
+                String overMuslin = "env UCX_TLS=rc_verbs,ud_verbs " + test;
+                String output = stage.pair("node1", overMuslin, UCX_PORT, "node2", overMuslin + " node1");
+                table.add(row, latency ? "us" : "GB/s", ucxFigure(output, latency), tcp, 0);
+            }
+        }
+    }
+
+    /** The overall average, from the last line. */
+    private static double ucxFigure(String output, boolean latency) {
+        double[] columns = numbers(output.strip().lines().toList().getLast());
+        return latency ? columns[3] : columns[5] * (1 << 20) / 1e9;
+    }
+
+    private static double[] numbers(String line) {
+        return Stream.of(line.strip().split("\\s+"))
+                .mapToDouble(Double::parseDouble)
+                .toArray();
+    }
+
+    private static String size(int bytes) {
+        return bytes >= 1 << 20 ? (bytes >> 20) + " MiB" : bytes >= 1024 ? (bytes >> 10) + " KiB" : bytes + " B";
     }
 
     private void latency() {
@@ -94,12 +152,10 @@ public final class Benchmark {
             throw new AssertionError("the fabric did not carry the data of " + command);
         }
         String result = output.lines()
-                .filter(line -> line.matches(" *" + bytes + "\\s+" + messages + "\\s.*"))
+                .filter(line -> line.matches(" *" + bytes + "\\s+\\d+\\s.*"))
                 .findFirst()
                 .orElseThrow(() -> new AssertionError(output));
-        return Stream.of(result.strip().split("\\s+"))
-                .mapToDouble(Double::parseDouble)
-                .toArray();
+        return numbers(result);
     }
 
     /** In bytes a second, or nanoseconds. */

@@ -26,7 +26,7 @@ public final class Stage implements AutoCloseable {
         home = Files.createTempDirectory(Path.of("/tmp"), "stage");
         Files.setPosixFilePermissions(home, PosixFilePermissions.fromString("rwxr-xr-x"));
         asSelf(
-                "cd \"$1\" && cp -a --parents muslin scripts/toolchain.sh target/dist/lib \"$2\" && cd \"$2\""
+                "cd \"$1\" && cp -a --parents muslin scripts/*.sh target/dist/lib \"$2\" && cd \"$2\""
                         + " && mkdir bin && ln -s ../muslin bin/muslin && chmod -R a+rX . && mkdir -m 777 run work",
                 CHECKOUT.toString(),
                 home.toString());
