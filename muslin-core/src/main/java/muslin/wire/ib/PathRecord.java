@@ -33,6 +33,7 @@ public final class PathRecord {
     public static final long WITH_SGID = 1 << 3;
     public static final long WITH_DLID = 1 << 4;
     public static final long WITH_SLID = 1 << 5;
+    public static final long WITH_TRAFFIC_CLASS = 1 << 10;
     public static final long WITH_REVERSIBLE = 1 << 11;
     public static final long WITH_PATHS = 1 << 12;
     public static final long WITH_PKEY = 1 << 13;
