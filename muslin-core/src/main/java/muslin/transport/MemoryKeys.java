@@ -1,7 +1,5 @@
 package muslin.transport;
 
-import static java.util.Objects.requireNonNull;
-
 import org.jspecify.annotations.Nullable;
 
 /** An adapter's regions and windows. */
@@ -79,17 +77,19 @@ public final class MemoryKeys {
         return Status.SUCCESS;
     }
 
-    boolean canInvalidate(int key, QueuePair qp) {
-        return keys.get(key) instanceof MemoryWindow window
+    /** Any QP of the domain may close a type 2 window. */
+    private boolean invalidate(int key, QueuePair qp) {
+        if (keys.get(key) instanceof MemoryWindow window
                 && window.type == MemoryWindow.Type.TWO
-                && window.domain.equals(qp.domain);
+                && window.domain.equals(qp.domain)) {
+            window.unbind();
+            return true;
+        }
+        return false;
     }
 
-    boolean invalidate(int key, QueuePair qp) {
-        boolean allowed = canInvalidate(key, qp);
-        if (allowed) {
-            ((MemoryWindow) requireNonNull(keys.get(key))).unbind();
-        }
-        return allowed;
+    /** A peer may not close a window that is open to another. */
+    boolean invalidateForPeer(int key, QueuePair qp) {
+        return keys.get(key) instanceof MemoryWindow window && !window.servesOtherThan(qp) && invalidate(key, qp);
     }
 }

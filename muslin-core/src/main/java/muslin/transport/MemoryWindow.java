@@ -34,6 +34,10 @@ public final class MemoryWindow implements Keyed {
         return type == Type.ONE || qp.equals(owner) ? view : null;
     }
 
+    boolean servesOtherThan(QueuePair qp) {
+        return owner != null && !owner.equals(qp);
+    }
+
     /** False, and nothing changes, if the request may not be carried out. */
     boolean bind(QueuePair qp, SendRequest.Binding wanted, @Nullable MemoryRegion region) {
         boolean zeroBased = Access.grants(wanted.rights(), Access.ZERO_BASED);

@@ -59,7 +59,7 @@ final class MessageAssembler {
             return Verdict.RECEIVE_TOO_SHORT;
         }
         if (opcode.invalidates()
-                && !qp.transport.keys().invalidate(Ieth.RKEY.get(packet.headers, packet.extensionAt()), qp)) {
+                && !qp.transport.keys().invalidateForPeer(Ieth.RKEY.get(packet.headers, packet.extensionAt()), qp)) {
             return Verdict.ACCESS_ERROR;
         }
         return store(packet, opcode, receive.buffer, opcode.endsMessage() ? receive : null);

@@ -100,6 +100,10 @@ public final class QueuePair {
         VerbsException.require(from == state(), "cur_qp_state is not the QP's state");
         QpTransitions.check(config.type(), from, to, mask);
         changes.checkValues(mask, transport);
+        boolean arms = has(mask, QpAttributes.MIGRATION) && changes.migration != QpAttributes.Migration.MIGRATED;
+        VerbsException.require(
+                !arms || has(mask, QpAttributes.ALTERNATE_PATH) || !attributes.alternateRoute.equals(Route.NONE),
+                "the QP has no alternate path to migrate to");
         VerbsException.require(!draining || to == QpState.RESET || to == QpState.ERROR, "the QP is still draining");
         if (to == QpState.RESET) {
             reset();
@@ -205,7 +209,7 @@ public final class QueuePair {
     /** An unreliable request completes before its packets arrive, and the program may then reuse its buffer. */
     @Nullable
     Packet withOwnPayload(Packet packet, SendRequest request) {
-        if (packet.fetchPayload()) {
+        if (request.buffer.isRegistered() && packet.fetchPayload()) {
             return packet;
         }
         packet.release();

@@ -1,5 +1,5 @@
 /**
- * Queue pairs, completion queues and memory regions, and the RC and UD protocols between them. Output is pulled by
+ * Queue pairs, completion queues and memory regions, and the RC, UC and UD protocols between them. Output is pulled by
  * the port; input is pushed in batches. Bad input earns a counter, a NAK, a completion status or a
  * {@link muslin.transport.VerbsException}.
  *

@@ -38,6 +38,8 @@ final class LossyRun {
 
     private static final class Side {
         Station station;
+        MemoryRegion bindable;
+        MemoryWindow window;
         byte[] expected;
         int freeAt = Long.BYTES;
 
@@ -85,6 +87,8 @@ final class LossyRun {
 
     private void build(Side side, int lid) {
         side.station = new Station(engine, packets, dma, QpType.RC, lid, MEMORY_BYTES);
+        side.bindable = side.station.register(0, 1, Access.BIND);
+        side.window = side.station.allocateWindow(MemoryWindow.Type.TWO);
         random.nextBytes(side.station.memory.bytes);
         side.expected = side.station.memory.bytes.clone();
         side.counter = side.station.memory.word(0);
@@ -117,6 +121,9 @@ final class LossyRun {
             default -> random.nextInt(4 * mtu);
         };
         Operation operation = Operation.values()[random.nextInt(Operation.FETCH_ADD.ordinal() + 1)];
+        if (random.nextInt(8) == 0) {
+            planWindowChange(from, to);
+        }
         switch (operation.kind) {
             case ATOMIC -> planAtomic(from, to, operation);
             case READ -> planRead(from, to, length, allocate(to, length));
@@ -175,6 +182,14 @@ final class LossyRun {
         if (random.nextInt(4) == 0) {
             planDelivery(from, to, Operation.SEND, target, true);
         }
+    }
+
+    /** A bind out of turn, or one carried out twice, would find the window already open and fail. */
+    private void planWindowChange(Side from, Side to) {
+        int key = from.window.key();
+        var binding = new SendRequest.Binding(key, key, from.bindable.key(), 0, 1, Access.REMOTE_READ);
+        enqueue(from, to, Operation.BIND_WINDOW, 0, new Posting(request -> request.binding = binding, () -> {}));
+        enqueue(from, to, Operation.LOCAL_INVALIDATE, 0, new Posting(request -> request.immediate = key, () -> {}));
     }
 
     /** All atomics share one word, so one that acted twice would spoil every later result. */

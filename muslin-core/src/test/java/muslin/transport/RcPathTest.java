@@ -10,6 +10,7 @@ import static muslin.transport.TransportCounter.PKT_DROPS;
 import static muslin.wire.Opcode.ACKNOWLEDGE;
 import static muslin.wire.Opcode.SEND_ONLY;
 import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assertions.assertThrows;
 
 import java.util.List;
 import muslin.transport.QpAttributes.Migration;
@@ -139,6 +140,12 @@ class RcPathTest {
         expectMigrated(SEND_ONLY, 0);
         qp.advance(TIMEOUT_PS).expect(SEND_ONLY, 0).expectCompleted();
         qp.advance(TIMEOUT_PS).expectCompleted(RETRY_EXC_ERR);
+    }
+
+    @Test
+    void qpWithoutAnAlternatePathCannotBeArmed() {
+        qp.connect().attributes.migration = QpAttributes.Migration.ARMED;
+        assertThrows(VerbsException.class, () -> qp.modify(QpState.READY_TO_SEND, QpAttributes.MIGRATION));
     }
 
     private void arm() throws VerbsException {

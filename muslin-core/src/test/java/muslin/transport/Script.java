@@ -64,7 +64,11 @@ final class Script implements AutoCloseable {
     private int receivesSeen;
 
     Script(QpType type) {
-        station = new Station(engine, packets, dma, type, OWN_LID, 64 * 1024);
+        this(type, false);
+    }
+
+    Script(QpType type, boolean sharesReceives) {
+        station = new Station(engine, packets, dma, type, OWN_LID, 64 * 1024, sharesReceives);
         attributes.sendPsn = FIRST_PSN;
         attributes.receivePsn = FIRST_PSN;
     }
@@ -116,7 +120,8 @@ final class Script implements AutoCloseable {
     }
 
     Packet packet(Opcode opcode, int psn, int bytes) {
-        return packet(opcode.code(), psn, bytes, null);
+        int service = station.qp.config().type() == QpType.UC ? Opcode.TRANSPORT_UC : 0;
+        return packet(opcode.code() | service, psn, bytes, null);
     }
 
     Packet packet(int opcode, int psn, int bytes, Route.Global to) {
@@ -133,6 +138,10 @@ final class Script implements AutoCloseable {
     static Packet with(Packet packet, Field field, int value) {
         field.set(packet.headers, packet.bthAt(), value);
         return packet;
+    }
+
+    static Packet addressedTo(QueuePair other, Packet packet) {
+        return with(packet, Bth.DESTINATION_QPN, other.number());
     }
 
     Packet reth(Opcode opcode, int psn, int bytes, long address, int length, int key) {

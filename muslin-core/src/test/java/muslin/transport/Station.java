@@ -24,6 +24,10 @@ final class Station {
     final ProtectionDomain domain;
     final MemoryRegion region;
     final QueuePair qp;
+
+    /** Holds the posted receives, if the QP was made to share them. */
+    final SharedReceiveQueue srq;
+
     final CompletionQueue completions;
     final List<Done> sent = new ArrayList<>();
     final List<Done> received = new ArrayList<>();
@@ -37,6 +41,10 @@ final class Station {
     private final PostedRequests<ReceiveRequest> receives = new PostedRequests<>(DEPTH);
 
     Station(Engine engine, PacketPool packets, Dma dma, QpType type, int lid, int memoryBytes) {
+        this(engine, packets, dma, type, lid, memoryBytes, false);
+    }
+
+    Station(Engine engine, PacketPool packets, Dma dma, QpType type, int lid, int memoryBytes, boolean sharesReceives) {
         port = new FakePort(1, lid);
         secondPort = new FakePort(2, lid + 1);
         transport = new Transport(engine, packets, dma, List.of(port, secondPort), lid);
@@ -44,10 +52,23 @@ final class Station {
         domain = new ProtectionDomain();
         completions = new CompletionQueue(new Sink());
         region = register(0, memoryBytes, Access.ALL);
+        srq = new SharedReceiveQueue(domain, receives, events::add);
+        qp = createQp(type, sends, sharesReceives ? srq : receives);
+    }
+
+    /** A further QP like the first. It has no requests of its own, so its only receives are shared ones. */
+    QueuePair addQp(QpAttributes attributes) {
+        QueuePair added = createQp(qp.config().type(), new PostedRequests<>(0), srq);
+        bringTo(added, QpState.READY_TO_SEND, attributes);
+        return added;
+    }
+
+    private QueuePair createQp(
+            QpType type, RequestRing<SendRequest> sendRing, RequestRing<ReceiveRequest> receiveRing) {
         var capacity = new QpConfig.Capacity(DEPTH, DEPTH, Limits.SCATTER_ENTRIES, Limits.SCATTER_ENTRIES, 1024);
         try {
-            qp = transport.createQp(new QpConfig(
-                    type, domain, capacity, false, sends, completions, receives, completions, events::add));
+            return transport.createQp(new QpConfig(
+                    type, domain, capacity, false, sendRing, completions, receiveRing, completions, events::add));
         } catch (VerbsException e) {
             throw new AssertionError(e);
         }
@@ -56,6 +77,14 @@ final class Station {
     MemoryRegion register(long address, long length, int rights) {
         try {
             return transport.keys().register(domain, memory, address, address, length, rights);
+        } catch (VerbsException e) {
+            throw new AssertionError(e);
+        }
+    }
+
+    MemoryWindow allocateWindow(MemoryWindow.Type type) {
+        try {
+            return transport.keys().allocateWindow(domain, type);
         } catch (VerbsException e) {
             throw new AssertionError(e);
         }
@@ -77,6 +106,10 @@ final class Station {
     }
 
     void bringTo(QpState goal, QpAttributes attributes) {
+        bringTo(qp, goal, attributes);
+    }
+
+    private static void bringTo(QueuePair qp, QpState goal, QpAttributes attributes) {
         while (qp.state() != goal) {
             attributes.state = QpState.values()[qp.state().ordinal() + 1];
             try {

@@ -13,6 +13,7 @@ import static muslin.wire.Opcode.UD_SEND;
 import static muslin.wire.Opcode.UD_SEND_IMMEDIATE;
 import static org.junit.jupiter.api.Assertions.assertArrayEquals;
 import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assertions.assertThrows;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import java.util.ArrayList;
@@ -21,6 +22,7 @@ import java.util.List;
 import muslin.wire.Bth;
 import muslin.wire.Deth;
 import muslin.wire.Grh;
+import muslin.wire.Lrh;
 import muslin.wire.Packet;
 import muslin.wire.Route;
 import org.junit.jupiter.api.AutoClose;
@@ -31,6 +33,7 @@ import org.junit.jupiter.params.provider.CsvSource;
 
 class UdTest {
     private static final int QKEY = 0x1111;
+    private static final MulticastGroups.Group GROUP = new MulticastGroups.Group(0xFF12L << 48, 7, 0xC001);
 
     @AutoClose
     private final Script qp = new Script(QpType.UD);
@@ -110,6 +113,38 @@ class UdTest {
                 .deliver(datagram(QKEY, null))
                 .expectReceived(LOC_LEN_ERR)
                 .expectMemoryUntouched();
+    }
+
+    @Test
+    void multicastReachesEachAttachedQpOnce() throws VerbsException {
+        MulticastGroups groups = qp.station.transport.groups();
+        QueuePair other = qp.station.addQp(qp.attributes);
+        qp.postReceive(48).postReceive(48).postReceive(48).postReceive(48);
+        for (QueuePair member : List.of(qp.station.qp, other, other)) {
+            groups.attach(member, GROUP);
+        }
+        qp.deliver(multicast(GROUP.suffix())).expectReceived(SUCCESS, SUCCESS);
+        qp.deliver(multicast(GROUP.suffix() + 1)).expectReceived().expectCount(PKT_DROPS, 1);
+        groups.detach(other, GROUP);
+        qp.deliver(multicast(GROUP.suffix())).expectReceived(SUCCESS);
+        assertThrows(VerbsException.class, () -> groups.detach(other, GROUP));
+    }
+
+    @Test
+    void onlyMulticastAddressesCanBeJoined() {
+        for (var group : List.of(
+                new MulticastGroups.Group(Grh.LINK_LOCAL_PREFIX, 1, GROUP.lid()),
+                new MulticastGroups.Group(GROUP.prefix(), 1, 0xBFFF),
+                new MulticastGroups.Group(GROUP.prefix(), 1, 0xFFFF))) {
+            assertThrows(
+                    VerbsException.class, () -> qp.station.transport.groups().attach(qp.station.qp, group));
+        }
+    }
+
+    private Packet multicast(long suffix) {
+        Packet packet = datagram(QKEY, new Route.Global(GROUP.prefix(), suffix, 0, 0, 0, 1));
+        Lrh.DLID.set(packet.headers, 0, GROUP.lid());
+        return Script.with(packet, Bth.DESTINATION_QPN, MulticastGroups.QPN);
     }
 
     private Script send(Operation operation, int bytes, int qkey) {

@@ -18,6 +18,7 @@ final class WatchedMemory implements HostMemory {
     final List<Span> writes = new ArrayList<>();
     int calls;
     long unreadableFrom = Long.MAX_VALUE;
+    long readOnlyFrom = Long.MAX_VALUE;
     boolean alive = true;
 
     private final SegmentMemory memory;
@@ -78,7 +79,7 @@ final class WatchedMemory implements HostMemory {
 
     @Override
     public boolean isMapped(long address, long length, boolean writable) {
-        return read(address, new byte[(int) length], 0, (int) length);
+        return address + length <= (writable ? Math.min(readOnlyFrom, unreadableFrom) : unreadableFrom);
     }
 
     @Override
