@@ -65,6 +65,10 @@
           <configuration>
             <argLine>--enable-native-access=ALL-UNNAMED</argLine>
             <failIfNoSpecifiedTests>false</failIfNoSpecifiedTests>
+            <!-- The compatibility page quotes the tests' display names. -->
+            <statelessTestsetReporter implementation="org.apache.maven.plugin.surefire.extensions.junit5.JUnit5Xml30StatelessReporter">
+              <usePhrasedTestCaseMethodName>true</usePhrasedTestCaseMethodName>
+            </statelessTestsetReporter>
             <systemPropertyVariables>
               <muslin.checkout>${project.basedir}/..</muslin.checkout>
             </systemPropertyVariables>

@@ -5,16 +5,6 @@
 
 enum { RECEIVES = 8, RECEIVE_BYTES = 64, FIRST_ID = 1000 };
 
-static void await_fatal_event(void) {
-    begin_step("waiting for the device to die");
-    say("waiting");
-    require(is_readable(device.context->async_fd, -1), "poll returned without POLLIN");
-    struct ibv_async_event event;
-    require_success("ibv_get_async_event", ibv_get_async_event(device.context, &event));
-    require(event.event_type == IBV_EVENT_DEVICE_FATAL, "the event is \"%s\"", ibv_event_type_str(event.event_type));
-    ibv_ack_async_event(&event);
-}
-
 void check_fatal(void) {
     struct endpoint_options options = DEFAULT_OPTIONS;
     options.channel = channel_create();
@@ -26,7 +16,9 @@ void check_fatal(void) {
     }
     arm(endpoint->receive_cq, false);
 
-    await_fatal_event();
+    begin_step("waiting for the device to die");
+    say("waiting");
+    await_async_event(IBV_EVENT_DEVICE_FATAL, NULL);
 
     begin_step("after the fatal event");
     for (int i = 0; i < RECEIVES; i++) {

@@ -14,3 +14,24 @@ void check_stream_write(void);
 void check_stream_send(void);
 void check_stream_read(void);
 void check_fatal(void);
+
+// These have both ends in one process: see pair.h.
+void check_uc(void);
+void check_srq(void);
+void check_windows(void);
+void check_extended(void);
+void check_cq_resize(void);
+void check_cq_overrun(void);
+void check_drain(void);
+void check_paging(void);
+void check_migration(void);
+void check_lmc(void);
+void check_adapters(void);
+void check_fork(void);
+void check_orphan(void);
+void check_spawn(void);
+void check_exec(void);
+void check_dup(void);
+void check_close_all(void);
+void check_threads(void);
+void check_probe(void);

@@ -36,3 +36,17 @@ bool is_readable(int descriptor, int timeout_ms) {
     require_success("poll", ready < 0 ? -1 : 0);
     return wanted.revents & POLLIN;
 }
+
+void await_async_event(enum ibv_event_type type, const void *object) {
+    require(is_readable(device.context->async_fd, -1), "poll returned without POLLIN");
+    struct ibv_async_event event;
+    require_success("ibv_get_async_event", ibv_get_async_event(device.context, &event));
+    require(event.event_type == type, "the event is \"%s\", expected \"%s\"", ibv_event_type_str(event.event_type),
+            ibv_event_type_str(type));
+    expect(!object || (const void *) event.element.qp == object, "the event names the wrong object");
+    ibv_ack_async_event(&event);
+}
+
+void expect_no_async_event(void) {
+    expect(!is_readable(device.context->async_fd, QUIET_MS), "an asynchronous event is waiting");
+}

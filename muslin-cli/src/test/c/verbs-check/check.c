@@ -18,7 +18,7 @@ static pthread_mutex_t step_lock = PTHREAD_MUTEX_INITIALIZER;
 static char step[200] = "start";
 static _Atomic int64_t deadline_ms;
 static const char *_Atomic awaited;
-static int failures;
+static atomic_int failures;
 
 static int64_t now_ms(void) {
     struct timespec now;

@@ -26,10 +26,11 @@ static int first_ipv4_gid_index(void) {
     return 0;
 }
 
-void device_open(void) {
-    struct ibv_device **list = require_created("ibv_get_device_list", ibv_get_device_list(NULL));
-    require(list[0] != NULL, "there is no RDMA device");
-    device.context = require_created("ibv_open_device", ibv_open_device(list[0]));
+void device_open(int index) {
+    int count;
+    struct ibv_device **list = require_created("ibv_get_device_list", ibv_get_device_list(&count));
+    require(index < count, "there are only %d RDMA devices", count);
+    device.context = require_created("ibv_open_device", ibv_open_device(list[index]));
     ibv_free_device_list(list);
     device.pd = require_created("ibv_alloc_pd", ibv_alloc_pd(device.context));
     require_success("ibv_query_port", ibv_query_port(device.context, PORT_NUMBER, &device.port));
@@ -39,13 +40,20 @@ void device_open(void) {
     device.is_ethernet = device.port.link_layer == IBV_LINK_LAYER_ETHERNET;
     device.uses_grh = device.is_ethernet || chosen_gid;
     device.gid_index = chosen_gid ? atoi(chosen_gid) : device.is_ethernet ? first_ipv4_gid_index() : 0;
-    device.address.lid = device.port.lid;
-    require_success("ibv_query_gid", ibv_query_gid(device.context, PORT_NUMBER, device.gid_index, &device.address.gid));
+    device.address = address_of_port(PORT_NUMBER);
 }
 
 void device_close(void) {
     require_success("ibv_dealloc_pd", ibv_dealloc_pd(device.pd));
     require_success("ibv_close_device", ibv_close_device(device.context));
+}
+
+struct port_address address_of_port(uint8_t number) {
+    struct ibv_port_attr port;
+    require_success("ibv_query_port", ibv_query_port(device.context, number, &port));
+    struct port_address address = {.lid = port.lid};
+    require_success("ibv_query_gid", ibv_query_gid(device.context, number, device.gid_index, &address.gid));
+    return address;
 }
 
 struct ibv_ah_attr path_to(const struct port_address *destination, bool with_grh) {

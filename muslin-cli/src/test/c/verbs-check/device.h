@@ -39,9 +39,11 @@ struct remote_memory {
     uint32_t rkey;
 };
 
-void device_open(void);
+// Opens the adapter at this place in the list of devices.
+void device_open(int index);
 // Fails if anything is still allocated in the protection domain.
 void device_close(void);
+struct port_address address_of_port(uint8_t number);
 struct ibv_ah_attr path_to(const struct port_address *destination, bool with_grh);
 size_t mtu_bytes(enum ibv_mtu mtu);
 

@@ -8,6 +8,7 @@ enum { READS_IN_FLIGHT = 16, RNR_TIMER_640_US = 12 };
 
 const struct endpoint_options DEFAULT_OPTIONS = {
     .type = IBV_QPT_RC,
+    .port = PORT_NUMBER,
     .depth = 256,
     .remote_rights = REMOTE_RIGHTS,
     .mtu = IBV_MTU_1024,
@@ -22,6 +23,11 @@ const struct endpoint_options DEFAULT_OPTIONS = {
 static struct ibv_cq *create_cq(struct endpoint *endpoint) {
     // A work queue may be granted up to twice the depth that was asked for.
     int entries = 2 * endpoint->options.depth;
+    if (endpoint->options.send_operations) {
+        struct ibv_cq_init_attr_ex wanted = {
+            .cqe = entries, .cq_context = endpoint, .wc_flags = IBV_WC_STANDARD_FLAGS};
+        return ibv_cq_ex_to_cq(require_created("ibv_create_cq_ex", ibv_create_cq_ex(device.context, &wanted)));
+    }
     return require_created("ibv_create_cq",
                            ibv_create_cq(device.context, entries, endpoint, endpoint->options.channel, 0));
 }
@@ -29,9 +35,15 @@ static struct ibv_cq *create_cq(struct endpoint *endpoint) {
 struct endpoint *endpoint_create(const struct endpoint_options *options) {
     struct endpoint *endpoint = require_created("calloc", calloc(1, sizeof *endpoint));
     endpoint->options = *options;
+    endpoint->own = address_of_port(options->port);
+    endpoint->own.lid += options->path_bits;
     endpoint->send_cq = create_cq(endpoint);
     endpoint->receive_cq = create_cq(endpoint);
-    struct ibv_qp_init_attr wanted = {
+    struct ibv_qp_init_attr_ex wanted = {
+        .comp_mask = IBV_QP_INIT_ATTR_PD | (options->send_operations ? IBV_QP_INIT_ATTR_SEND_OPS_FLAGS : 0),
+        .pd = device.pd,
+        .send_ops_flags = options->send_operations,
+        .srq = options->srq,
         .qp_type = options->type,
         .send_cq = endpoint->send_cq,
         .recv_cq = endpoint->receive_cq,
@@ -43,7 +55,8 @@ struct endpoint *endpoint_create(const struct endpoint_options *options) {
             .max_inline_data = MAX_INLINE_BYTES,
         },
     };
-    endpoint->qp = require_created("ibv_create_qp", ibv_create_qp(device.pd, &wanted));
+    // With no more than a protection domain in the mask, this is plain ibv_create_qp.
+    endpoint->qp = require_created("ibv_create_qp_ex", ibv_create_qp_ex(device.context, &wanted));
     endpoint->granted = wanted.cap;
     return endpoint;
 }
@@ -56,20 +69,20 @@ void endpoint_destroy(struct endpoint *endpoint) {
 }
 
 struct endpoint_address endpoint_address(const struct endpoint *endpoint) {
-    return (struct endpoint_address) {device.address, endpoint->qp->qp_num, endpoint->options.first_psn};
+    return (struct endpoint_address) {endpoint->own, endpoint->qp->qp_num, endpoint->options.first_psn};
 }
 
-static int required_attributes(bool connected, enum ibv_qp_state state) {
-    const int rc_receiving = IBV_QP_AV | IBV_QP_PATH_MTU | IBV_QP_DEST_QPN | IBV_QP_RQ_PSN | IBV_QP_MAX_DEST_RD_ATOMIC
-        | IBV_QP_MIN_RNR_TIMER;
+static int required_attributes(enum ibv_qp_type type, enum ibv_qp_state state) {
+    const int path = IBV_QP_AV | IBV_QP_PATH_MTU | IBV_QP_DEST_QPN | IBV_QP_RQ_PSN;
+    const int rc_receiving = IBV_QP_MAX_DEST_RD_ATOMIC | IBV_QP_MIN_RNR_TIMER;
     const int rc_sending = IBV_QP_TIMEOUT | IBV_QP_RETRY_CNT | IBV_QP_RNR_RETRY | IBV_QP_MAX_QP_RD_ATOMIC;
     switch (state) {
     case IBV_QPS_INIT:
-        return IBV_QP_PKEY_INDEX | IBV_QP_PORT | (connected ? IBV_QP_ACCESS_FLAGS : IBV_QP_QKEY);
+        return IBV_QP_PKEY_INDEX | IBV_QP_PORT | (type == IBV_QPT_UD ? IBV_QP_QKEY : IBV_QP_ACCESS_FLAGS);
     case IBV_QPS_RTR:
-        return connected ? rc_receiving : 0;
+        return (type == IBV_QPT_UD ? 0 : path) | (type == IBV_QPT_RC ? rc_receiving : 0);
     case IBV_QPS_RTS:
-        return IBV_QP_SQ_PSN | (connected ? rc_sending : 0);
+        return IBV_QP_SQ_PSN | (type == IBV_QPT_RC ? rc_sending : 0);
     default:
         return 0;
     }
@@ -77,14 +90,17 @@ static int required_attributes(bool connected, enum ibv_qp_state state) {
 
 struct transition transition_to(const struct endpoint *endpoint, enum ibv_qp_state state) {
     const struct endpoint_options *options = &endpoint->options;
+    struct ibv_ah_attr path = path_to(&endpoint->remote.port, device.uses_grh);
+    path.port_num = options->port;
+    path.src_path_bits = options->path_bits;
     return (struct transition) {
-        .mask = IBV_QP_STATE | required_attributes(options->type == IBV_QPT_RC, state),
+        .mask = IBV_QP_STATE | required_attributes(options->type, state),
         .attributes = {
             .qp_state = state,
-            .port_num = PORT_NUMBER,
+            .port_num = options->port,
             .qp_access_flags = options->remote_rights,
             .qkey = QKEY,
-            .ah_attr = path_to(&endpoint->remote.port, device.uses_grh),
+            .ah_attr = path,
             .path_mtu = options->mtu,
             .dest_qp_num = endpoint->remote.qp_num,
             .rq_psn = endpoint->remote.first_psn,
@@ -99,9 +115,20 @@ struct transition transition_to(const struct endpoint *endpoint, enum ibv_qp_sta
     };
 }
 
+void endpoint_modify(struct endpoint *endpoint, struct ibv_qp_attr attributes, int mask) {
+    require_success("ibv_modify_qp", ibv_modify_qp(endpoint->qp, &attributes, mask));
+}
+
+struct ibv_qp_attr endpoint_query(const struct endpoint *endpoint, int mask) {
+    struct ibv_qp_attr attributes;
+    struct ibv_qp_init_attr creation;
+    require_success("ibv_query_qp", ibv_query_qp(endpoint->qp, &attributes, mask, &creation));
+    return attributes;
+}
+
 void endpoint_move_to(struct endpoint *endpoint, enum ibv_qp_state state) {
     struct transition transition = transition_to(endpoint, state);
-    require_success("ibv_modify_qp", ibv_modify_qp(endpoint->qp, &transition.attributes, transition.mask));
+    endpoint_modify(endpoint, transition.attributes, transition.mask);
 }
 
 void endpoint_connect(struct endpoint *endpoint, struct endpoint_address remote) {
@@ -124,10 +151,7 @@ struct endpoint *endpoint_to_peer(const struct endpoint_options *options) {
 
 void expect_state(const struct endpoint *endpoint, enum ibv_qp_state expected) {
     static const char *const names[] = {"Reset", "Init", "RTR", "RTS", "SQD", "SQE", "Error"};
-    struct ibv_qp_attr attributes;
-    struct ibv_qp_init_attr creation;
-    require_success("ibv_query_qp", ibv_query_qp(endpoint->qp, &attributes, IBV_QP_STATE, &creation));
-    enum ibv_qp_state actual = attributes.qp_state;
+    enum ibv_qp_state actual = endpoint_query(endpoint, IBV_QP_STATE).qp_state;
     expect(actual == expected, "the QP is in %s, expected %s",
            actual < COUNT_OF(names) ? names[actual] : "an unknown state", names[expected]);
 }

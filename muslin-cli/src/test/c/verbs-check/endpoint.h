@@ -7,7 +7,13 @@ enum { MAX_SCATTER_ENTRIES = 5, MAX_INLINE_BYTES = 256, ENDLESS_RNR_RETRY = 7, Q
 
 struct endpoint_options {
     enum ibv_qp_type type;
+    uint8_t port;
+    // Which of the port's LIDs to use.
+    uint8_t path_bits;
     uint32_t depth;
+    struct ibv_srq *srq;
+    // If not zero, the queue pair and its completion queues are extended ones.
+    uint64_t send_operations;
     // Receives the events of both completion queues; each queue's context is its endpoint.
     struct ibv_comp_channel *channel;
     unsigned remote_rights;
@@ -32,6 +38,7 @@ struct endpoint {
     struct ibv_cq *send_cq;
     struct ibv_cq *receive_cq;
     struct ibv_qp_cap granted;
+    struct port_address own;
     struct endpoint_address remote;
 };
 
@@ -48,6 +55,8 @@ struct endpoint_address endpoint_address(const struct endpoint *endpoint);
 
 struct transition transition_to(const struct endpoint *endpoint, enum ibv_qp_state state);
 void endpoint_move_to(struct endpoint *endpoint, enum ibv_qp_state state);
+void endpoint_modify(struct endpoint *endpoint, struct ibv_qp_attr attributes, int mask);
+struct ibv_qp_attr endpoint_query(const struct endpoint *endpoint, int mask);
 // Goes from Reset to RTS.
 void endpoint_connect(struct endpoint *endpoint, struct endpoint_address remote);
 // Both sides call this; it returns once both queue pairs are in RTS.

@@ -14,7 +14,7 @@ static const struct check_case {
     const char *name;
     void (*run)(void);
     bool has_peer;
-    // The peer or the device is gone by the end, so there is no orderly shutdown.
+    // The peer, the parent or the device is gone by the end, so there is no orderly shutdown.
     bool ends_in_disaster;
 } CASES[] = {
     {"bytes", check_bytes, .has_peer = true},
@@ -29,6 +29,25 @@ static const struct check_case {
     {"stream-send", check_stream_send, .has_peer = true, .ends_in_disaster = true},
     {"stream-read", check_stream_read, .has_peer = true, .ends_in_disaster = true},
     {"objects", check_objects, .has_peer = false},
+    {"uc", check_uc, .has_peer = false},
+    {"srq", check_srq, .has_peer = false},
+    {"windows", check_windows, .has_peer = false},
+    {"extended", check_extended, .has_peer = false},
+    {"cq-resize", check_cq_resize, .has_peer = false},
+    {"cq-overrun", check_cq_overrun, .has_peer = false},
+    {"drain", check_drain, .has_peer = false},
+    {"paging", check_paging, .has_peer = false},
+    {"migration", check_migration, .has_peer = false},
+    {"lmc", check_lmc, .has_peer = false},
+    {"adapters", check_adapters, .has_peer = false},
+    {"fork", check_fork, .has_peer = false},
+    {"orphan", check_orphan, .has_peer = false, .ends_in_disaster = true},
+    {"spawn", check_spawn, .has_peer = false},
+    {"exec", check_exec, .has_peer = false},
+    {"dup", check_dup, .has_peer = false},
+    {"close-all", check_close_all, .has_peer = false},
+    {"threads", check_threads, .has_peer = false},
+    {"probe", check_probe, .has_peer = false},
     {"fatal", check_fatal, .has_peer = false, .ends_in_disaster = true},
 };
 
@@ -70,7 +89,7 @@ int main(int argc, char **argv) {
     const struct check_case *chosen = parse_case(argc, argv);
     uint16_t port = chosen->has_peer ? parse_port(argv[2]) : 0;
     start_watchdog();
-    device_open();
+    device_open(0);
     if (argc == 4) {
         peer_connect(argv[3], port);
     } else if (chosen->has_peer) {

@@ -27,6 +27,9 @@ static const struct {
     [IBV_WR_RDMA_READ] = {"read", IBV_WC_RDMA_READ, false},
     [IBV_WR_ATOMIC_FETCH_AND_ADD] = {"fetch-add", IBV_WC_FETCH_ADD, false},
     [IBV_WR_ATOMIC_CMP_AND_SWP] = {"compare-swap", IBV_WC_COMP_SWAP, false},
+    [IBV_WR_LOCAL_INV] = {"local invalidate", IBV_WC_LOCAL_INV, false},
+    [IBV_WR_BIND_MW] = {"bind", IBV_WC_BIND_MW, false},
+    [IBV_WR_SEND_WITH_INV] = {"send with invalidate", IBV_WC_SEND, false},
 };
 
 const char *status_name(enum ibv_wc_status status) {
@@ -93,7 +96,11 @@ void post_one(struct endpoint *endpoint, struct request request) {
 
 void post_scattered_receive(struct endpoint *endpoint, uint64_t id, struct ibv_sge *entries, int count) {
     struct ibv_recv_wr wr = {.wr_id = id, .sg_list = entries, .num_sge = count}, *refused;
-    require_success("ibv_post_recv", ibv_post_recv(endpoint->qp, &wr, &refused));
+    if (endpoint->options.srq) {
+        require_success("ibv_post_srq_recv", ibv_post_srq_recv(endpoint->options.srq, &wr, &refused));
+    } else {
+        require_success("ibv_post_recv", ibv_post_recv(endpoint->qp, &wr, &refused));
+    }
 }
 
 void post_receive(struct endpoint *endpoint, uint64_t id, struct ibv_sge entry) {

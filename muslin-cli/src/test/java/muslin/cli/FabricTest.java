@@ -11,7 +11,7 @@ import org.junit.jupiter.api.TestInstance;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.json.JsonMapper;
 
-/** Gives a class of tests a stage, with a three-level fat tree of 16 hosts running on it. */
+/** Gives a class of tests a stage, with a fabric running on it: by default a fat tree of 16 hosts. */
 @TestInstance(TestInstance.Lifecycle.PER_CLASS)
 abstract class FabricTest {
     static final int PORT = 18515;
@@ -21,7 +21,11 @@ abstract class FabricTest {
     @BeforeAll
     void startFabric() throws IOException {
         stage = new Stage();
-        stage.run("muslin up --detach -t fat-tree:radix=4,levels=3");
+        stage.run("muslin up --detach -t " + topology());
+    }
+
+    String topology() {
+        return "fat-tree:radix=4,levels=3";
     }
 
     @AfterEach

@@ -20,7 +20,7 @@ class RdmaCmTest extends FabricTest {
         stage.compile("cm-check", "-lrdmacm", "-lpthread");
     }
 
-    @ParameterizedTest
+    @ParameterizedTest(name = "{0}")
     @CsvSource({
         "rping -V -C 100 -S 4096, -s, -c -a node1, 819200",
         "ucmatose -c 4 -C 50 -S 1000 -m, '', -s node1, 400000",

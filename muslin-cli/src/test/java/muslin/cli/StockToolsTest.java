@@ -14,11 +14,14 @@ import muslin.cli.harness.Running;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.Arguments;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.MethodSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** Debian's own programs, unmodified. */
 class StockToolsTest extends FabricTest {
     private static final int ROUNDS = 200;
+    private static final int OTHER_PORT = 18631;
 
     static Stream<Arguments> toolsAndClients() {
         Map<String, Integer> messageBytes = new TreeMap<>(Map.of(
@@ -35,7 +38,7 @@ class StockToolsTest extends FabricTest {
                         .map(client -> Arguments.of(tool.getKey(), tool.getValue(), client)));
     }
 
-    @ParameterizedTest
+    @ParameterizedTest(name = "{0}")
     @MethodSource("toolsAndClients")
     void movesItsDataOverTheFabric(String tool, int messageBytes, String client) {
         String command = tool + " -n " + ROUNDS;
@@ -53,6 +56,57 @@ class StockToolsTest extends FabricTest {
         } else {
             assertTrue(bytes >= (long) ROUNDS * messageBytes && looped == 0, bytes + " bytes on the link");
         }
+    }
+
+    @ParameterizedTest(name = "{0}")
+    @CsvSource({
+        "ibv_uc_pingpong -c -e -n 100, 819200",
+        "ibv_srq_pingpong -c -e -n 100, 819200",
+        "ib_write_bw -F -c UC -n 100, 6553600",
+        "ib_send_bw -F -c UC -n 100, 6553600",
+        "ib_send_bw -F -c UD -n 100, 409600",
+        "ib_send_bw -F --use-srq -n 100, 6553600",
+        "ib_write_bw -F -b -n 100, 13107200",
+        "ib_write_bw -F --odp -n 100, 6553600",
+        "ib_write_bw -F -q 1024 -s 4096 -n 5, 20971520",
+        "ib_write_bw -F -a -n 5, 83886070"
+    })
+    void optionsMoveTheirDataOverTheFabric(String tool, long payloadBytes) {
+        String command = tool + " -p " + OTHER_PORT;
+        long before = wireBytes("node16");
+
+        Running server = stage.serve("node1", command, OTHER_PORT);
+        String output = stage.run("muslin on node16 " + command + " node1") + server.succeed();
+
+        assertFalse(output.contains("invalid data"), output);
+        assertTrue(wireBytes("node16") - before > payloadBytes);
+    }
+
+    @ParameterizedTest(name = "qperf {0}")
+    @ValueSource(
+            strings = {
+                "rc_bw",
+                "rc_bi_bw",
+                "rc_lat",
+                "rc_rdma_read_bw",
+                "rc_rdma_write_bw",
+                "rc_rdma_write_poll_lat",
+                "ver_rc_compare_swap",
+                "ver_rc_fetch_add",
+                "uc_bw",
+                "uc_lat",
+                "uc_rdma_write_bw",
+                "ud_bw",
+                "ud_lat"
+            })
+    void qperfMeasuresTheFabric(String test) {
+        String command = "qperf --listen_port " + OTHER_PORT;
+        long before = wireBytes("node16");
+
+        String output = stage.pair("node1", command, OTHER_PORT, "node16", command + " node1 -t 1 " + test + " quit");
+
+        assertTrue(output.matches("(?s)" + test + ":.*= +[1-9].*"), output);
+        assertTrue(wireBytes("node16") > before);
     }
 
     @Test
