@@ -17,6 +17,9 @@ public final class MulticastGroups {
 
     private final Map<Group, List<QueuePair>> members = new LinkedHashMap<>();
 
+    /** Kept so that a stream of packets to one group allocates nothing. */
+    private Group lastHeard = new Group(0, 0, 0);
+
     public void attach(QueuePair qp, Group group) throws VerbsException {
         VerbsException.require(qp.config().type() == QpType.UD, "only a UD queue pair can join a group");
         VerbsException.require(group.prefix >>> 56 == 0xFF && Lrh.isMulticast(group.lid), "not a multicast address");
@@ -49,10 +52,11 @@ public final class MulticastGroups {
         if (!packet.isGlobal()) {
             return List.of();
         }
-        var group = new Group(
-                Grh.DESTINATION_PREFIX.get(packet.headers, Lrh.BYTES),
-                Grh.DESTINATION_GUID.get(packet.headers, Lrh.BYTES),
-                packet.dlid());
-        return members.getOrDefault(group, List.of());
+        long prefix = Grh.DESTINATION_PREFIX.get(packet.headers, Lrh.BYTES);
+        long suffix = Grh.DESTINATION_GUID.get(packet.headers, Lrh.BYTES);
+        if (prefix != lastHeard.prefix || suffix != lastHeard.suffix || packet.dlid() != lastHeard.lid) {
+            lastHeard = new Group(prefix, suffix, packet.dlid());
+        }
+        return members.getOrDefault(lastHeard, List.of());
     }
 }
