@@ -70,6 +70,7 @@ install_packages() {
 }
 
 maven() {
-    JAVA_HOME=$jdk MAVEN_OPTS="-Djansi.noreset=true --sun-misc-unsafe-memory-access=allow --enable-native-access=ALL-UNNAMED ${MAVEN_OPTS:-}" \
+    local quietly='-Djansi.noreset=true --sun-misc-unsafe-memory-access=allow --enable-native-access=ALL-UNNAMED'
+    JAVA_HOME=$jdk MAVEN_OPTS="$quietly -XX:TieredStopAtLevel=1 ${MAVEN_OPTS:-}" \
         mvn -B -ntp -Dstyle.color=never -f "$root/pom.xml" "$@"
 }

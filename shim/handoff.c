@@ -10,7 +10,11 @@
 #include <time.h>
 #include <unistd.h>
 
-enum { PATIENCE_NS = 30000, LIVENESS_CHECK_NS = 5000000, LOCKS_BETWEEN_LOOKS = 256, NAP_NS = 10000 };
+enum { PATIENCE_NS = 30000, LIVENESS_CHECK_NS = 5000000, NAP_NS = 10000 };
+
+/* Polling is told by its spin locks. After a doorbell that was left waiting, fewer are enough. */
+enum { LOCKS_BETWEEN_LOOKS = 256, LOCKS_AFTER_DOORBELL = 32, LOOKS_WHILE_SHARED = 16 };
+static __thread int locks_until_look __attribute__((tls_model("initial-exec")));
 
 static uint32_t own_worker(void) {
     return board->worker_of_cpu[(unsigned)sched_getcpu() % MAX_CPUS];
@@ -52,7 +56,7 @@ static bool await(bool (*done)(void)) {
         }
         uint32_t worker = own_worker();
         /* The woken worker usually takes the core at once. */
-        if (!done() && LOAD(board->owner) == 0 && LOAD(board->asleep[worker].value)) {
+        if (!done() && LOAD(board->owner) == 0 && LOAD(board->states[worker].value) != AWAKE) {
             __atomic_fetch_add(&board->kicks[worker].value, 1, __ATOMIC_SEQ_CST);
             syscall(SYS_futex, &board->kicks[worker].value, FUTEX_WAKE, 1);
         }
@@ -71,8 +75,13 @@ bool ring_doorbell(uint32_t key) {
         return false;
     }
     box->cpu = sched_getcpu();
+    box->rings++;
     __atomic_fetch_or(&box->bells[gate / 64], UINT64_C(1) << gate % 64, __ATOMIC_SEQ_CST);
     __atomic_fetch_or(&box->rung, UINT64_C(1) << gate / 256, __ATOMIC_SEQ_CST);
+    if (LOAD(board->states[own_worker()].value) == DOZING) {
+        locks_until_look = LOCKS_AFTER_DOORBELL;
+        return !fabric_gone;
+    }
     return await(is_heard);
 }
 
@@ -82,14 +91,37 @@ bool post_call(void) {
     return await(is_answered);
 }
 
-/* Polling a queue makes no call but this one. If the worker of the poller's core is awake, the poller is keeping it
- * from the very work that it waits for. */
-EXPORT int pthread_spin_lock(pthread_spinlock_t *lock) {
-    static __thread unsigned locks __attribute__((tls_model("initial-exec")));
-    if (mailbox && ++locks % LOCKS_BETWEEN_LOOKS == 0 && !LOAD(board->asleep[own_worker()].value) && !fabric_gone) {
+/* Yielding to just anyone would lose whole time slices, so a poller does it only while others poll on its core. */
+static bool shares_core(uint32_t worker) {
+    static __thread int looks_left __attribute__((tls_model("initial-exec")));
+    uint32_t mark = (mailbox->guard >> 12) ^ ((uintptr_t)&looks_left >> 4);
+    if (board->pollers[worker].value != mark) {
+        board->pollers[worker].value = mark;
+        looks_left = LOOKS_WHILE_SHARED;
+    }
+    return looks_left > 0 && looks_left--;
+}
+
+/* A poller must not keep its core's worker, or its peer, from the very work that it waits for. */
+static void give_way(void) {
+    uint32_t worker = own_worker();
+    mailbox->poller_cpu = sched_getcpu() + 1;
+    if (!is_heard()) {
+        await(is_heard);
+    } else if (LOAD(board->states[worker].value) == AWAKE) {
         int saved = errno;
         syscall(SYS_clock_nanosleep, CLOCK_MONOTONIC, 0, &(struct timespec){.tv_nsec = NAP_NS}, NULL);
         errno = saved;
+    } else if (shares_core(worker)) {
+        sched_yield();
+    }
+}
+
+/* Polling a queue makes no call but this one. */
+EXPORT int pthread_spin_lock(pthread_spinlock_t *lock) {
+    if (mailbox && --locks_until_look <= 0 && !fabric_gone) {
+        locks_until_look = LOCKS_BETWEEN_LOOKS;
+        give_way();
     }
     return REAL(pthread_spin_lock)(lock);
 }

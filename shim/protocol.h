@@ -13,6 +13,9 @@ struct hello {
     uint32_t host;
 };
 
+/* A dozing worker will look at the mailboxes shortly, unasked. */
+enum worker_state { AWAKE, ASLEEP, DOZING };
+
 struct line {
     uint32_t value;
     uint8_t padding[60];
@@ -22,13 +25,16 @@ struct line {
 struct board {
     uint32_t owner; /* 1 + the worker that is running the model, or 0 */
     uint8_t padding0[60];
-    struct line asleep[MAX_WORKERS];
+    struct line states[MAX_WORKERS];
     uint8_t worker_of_cpu[MAX_CPUS];
     uint8_t padding1[63936];
 
     /* Programs can write only from this page on. To wake a worker, add to its futex; any other change to one merely
      * keeps that worker from sleeping once. */
     struct line kicks[MAX_WORKERS];
+
+    /* A mark of the thread that last polled on each worker's core. Only programs look at it. */
+    struct line pollers[MAX_WORKERS];
 };
 
 enum operation { OP_PATH, OP_OPEN, OP_READ, OP_WRITE, OP_IOCTL, OP_ADOPT, OP_CLOSE };
@@ -59,7 +65,8 @@ struct mailbox {
     uint64_t address;
     uint64_t length;
     uint64_t flags;
-    uint64_t padding1;
+    uint32_t rings;      /* counts doorbells */
+    uint32_t poller_cpu; /* 1 + where a thread was last seen polling; the fabric clears it */
 
     uint32_t answered;
     uint32_t caller_sleeps;        /* a futex, which the fabric clears and wakes once it has been here */
@@ -68,7 +75,9 @@ struct mailbox {
     struct file given;             /* if its id is not 0, a new descriptor waits on the socket */
     int32_t drain_fds[MAX_DRAINS]; /* descriptors to take a readiness byte from, or -1 */
     uint64_t scratch;
-    uint8_t padding2[40];
+    uint64_t huge_from; /* if huge_bytes is not 0, memory that the program should move to huge pages */
+    uint64_t huge_bytes;
+    uint8_t padding2[24];
 
     uint64_t bells[GATES / 64];
     uint32_t gates[GATES];

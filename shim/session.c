@@ -13,7 +13,7 @@
 #include <sys/un.h>
 #include <unistd.h>
 
-enum { HIDDEN_FDS_FROM = 512, FORK_PATIENCE_MS = 2000 };
+enum { HIDDEN_FDS_FROM = 512, FORK_PATIENCE_MS = 2000, COLLAPSE = 25 /* MADV_COLLAPSE, from Linux 6.1 on */ };
 
 static pthread_mutex_t call_lock = PTHREAD_ERRORCHECK_MUTEX_INITIALIZER_NP;
 static int link_fd = -1;
@@ -125,6 +125,9 @@ static int64_t ask(enum operation operation, int fd, const void *address, size_t
     }
     for (int i = 0; i < MAX_DRAINS && mailbox->drain_fds[i] >= 0; i++) {
         recv(mailbox->drain_fds[i], &(char){0}, 1, MSG_DONTWAIT);
+    }
+    if (mailbox->huge_bytes) {
+        madvise((void *)(uintptr_t)mailbox->huge_from, mailbox->huge_bytes, COLLAPSE);
     }
     return mailbox->result;
 }

@@ -17,28 +17,33 @@ public final class ShimProtocol {
     public static final int OP_ADOPT = 5;
     public static final int OP_CLOSE = 6;
 
+    public static final int AWAKE = 0;
+    public static final int ASLEEP = 1;
+    public static final int DOZING = 2;
+
     public static final Struct HELLO = new Struct("hello").u32("version host");
     public static final Struct LINE = new Struct("line").u32("value").array("padding", 1, 60);
     public static final Struct BOARD = new Struct("board")
             .u32("owner")
             .array("padding0", 1, 60)
-            .array("asleep", 4, MAX_WORKERS * LINE.bytes() / 4)
+            .array("states", 4, MAX_WORKERS * LINE.bytes() / 4)
             .array("worker_of_cpu", 1, MAX_CPUS)
             .at(1 << 16)
-            .array("kicks", 4, MAX_WORKERS * LINE.bytes() / 4);
+            .array("kicks", 4, MAX_WORKERS * LINE.bytes() / 4)
+            .array("pollers", 4, MAX_WORKERS * LINE.bytes() / 4);
     public static final Struct FILE = new Struct("file")
             .u32("id device doorbell_length doorbell_word doorbell_key_at farewell_length")
             .array("farewell", 1, 16);
     public static final Struct MAILBOX = new Struct("mailbox")
             .u64("rung guard")
             .u32("asked operation fd cpu")
-            .u64("address length flags padding1")
-            .u32("answered caller_sleeps")
+            .u64("address length flags")
+            .u32("rings poller_cpu answered caller_sleeps")
             .u64("result store_fd_at")
             .nested("given", FILE)
             .array("drain_fds", 4, MAX_DRAINS)
-            .u64("scratch")
-            .array("padding2", 1, 40)
+            .u64("scratch huge_from huge_bytes")
+            .array("padding2", 1, 24)
             .array("bells", 8, GATES / 64)
             .array("gates", 4, GATES);
 

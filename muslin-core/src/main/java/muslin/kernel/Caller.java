@@ -12,6 +12,9 @@ public interface Caller {
 
     void copyOut(long address, byte[] bytes, int length) throws KernelException;
 
+    /** Says that much data may pass through the range. */
+    void expectCopies(long address, long length);
+
     @Nullable
     OpenFile file(int fd);
 

@@ -47,6 +47,9 @@ final class MrObject extends VerbsObject {
         MrObject mr = context.create(
                 Kind.REGION,
                 () -> new MrObject(context, keys.register(pd.domain, memory, start, iova, length, rights)));
+        if (!onDemand) {
+            call.caller.expectCopies(start, length);
+        }
         int key = mr.region.key();
         call.replyCreated(
                 mr,

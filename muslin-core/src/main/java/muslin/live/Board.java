@@ -12,7 +12,7 @@ import muslin.abi.ShimProtocol;
 final class Board {
     private static final VarHandle INT = JAVA_INT.varHandle();
     private static final long OWNER_AT = ShimProtocol.BOARD.slot("owner").offset();
-    private static final long ASLEEP_AT = ShimProtocol.BOARD.slot("asleep").offset();
+    private static final long STATES_AT = ShimProtocol.BOARD.slot("states").offset();
     private static final long KICKS_AT = ShimProtocol.BOARD.slot("kicks").offset();
     private static final long CPUS_AT = ShimProtocol.BOARD.slot("worker_of_cpu").offset();
     private static final long LINE_BYTES = ShimProtocol.LINE.bytes();
@@ -41,6 +41,14 @@ final class Board {
         wake(worker);
     }
 
+    /** With nobody who seems to be at work or about to be, the next doorbell waits, and so finds the fabric gone. */
+    void abandon() {
+        disown();
+        for (int worker = 0; worker < ShimProtocol.MAX_WORKERS; worker++) {
+            INT.setVolatile(memory, STATES_AT + worker * LINE_BYTES, ShimProtocol.ASLEEP);
+        }
+    }
+
     void disown() {
         INT.setVolatile(memory, OWNER_AT, 0);
     }
@@ -54,14 +62,14 @@ final class Board {
     }
 
     /** Sleeps until the worker is woken, unless {@code hasWork} holds once programs can see that it needs waking. */
-    void sleep(int worker, Futex futex, long timeoutNs, BooleanSupplier hasWork) {
+    void sleep(int worker, Futex futex, long timeoutNs, boolean dozing, BooleanSupplier hasWork) {
         long line = worker * LINE_BYTES;
         int kicks = (int) INT.getVolatile(memory, KICKS_AT + line);
-        INT.setVolatile(memory, ASLEEP_AT + line, 1);
+        INT.setVolatile(memory, STATES_AT + line, dozing ? ShimProtocol.DOZING : ShimProtocol.ASLEEP);
         if (!hasWork.getAsBoolean()) {
             futex.await(memory.address() + KICKS_AT + line, kicks, timeoutNs);
         }
-        INT.setVolatile(memory, ASLEEP_AT + line, 0);
+        INT.setVolatile(memory, STATES_AT + line, ShimProtocol.AWAKE);
     }
 
     void wake(int worker) {

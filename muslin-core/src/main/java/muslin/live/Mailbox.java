@@ -25,6 +25,8 @@ final class Mailbox {
     private static final long OPERATION_AT = at("operation");
     private static final long FD_AT = at("fd");
     private static final long CPU_AT = at("cpu");
+    private static final long RINGS_AT = at("rings");
+    private static final long POLLER_AT = at("poller_cpu");
     private static final long ADDRESS_AT = at("address");
     private static final long LENGTH_AT = at("length");
     private static final long FLAGS_AT = at("flags");
@@ -34,6 +36,8 @@ final class Mailbox {
     private static final long STORE_AT = at("store_fd_at");
     private static final long GIVEN_AT = at("given");
     private static final long DRAINS_AT = at("drain_fds");
+    private static final long HUGE_FROM_AT = at("huge_from");
+    private static final long HUGE_BYTES_AT = at("huge_bytes");
     private static final long BELLS_AT = at("bells");
     private static final long GATES_AT = at("gates");
     private static final int WORDS_PER_GROUP = ShimProtocol.GATES / 64 / 64;
@@ -43,6 +47,7 @@ final class Mailbox {
     private volatile int answered;
     private int asked;
     private int drains;
+    private int rings;
 
     Mailbox(MemorySegment memory) {
         this.memory = memory;
@@ -105,6 +110,7 @@ final class Mailbox {
             return false;
         }
         memory.set(JAVA_INT, GIVEN_AT, 0);
+        memory.set(JAVA_LONG, HUGE_BYTES_AT, 0);
         drains = 0;
         return true;
     }
@@ -138,6 +144,11 @@ final class Mailbox {
         memory.set(JAVA_LONG, STORE_AT, storeAt);
     }
 
+    void suggestHugePages(long address, long bytes) {
+        memory.set(JAVA_LONG, HUGE_FROM_AT, address);
+        memory.set(JAVA_LONG, HUGE_BYTES_AT, bytes);
+    }
+
     boolean addDrain(int fd) {
         if (drains == ShimProtocol.MAX_DRAINS) {
             return false;
@@ -151,6 +162,18 @@ final class Mailbox {
         memory.set(JAVA_LONG, RESULT_AT, result);
         answered = asked;
         INT.setVolatile(memory, ANSWERED_AT, asked);
+    }
+
+    /** How many doorbells have rung since the last look. */
+    int takeRings() {
+        int before = rings;
+        rings = memory.get(JAVA_INT, RINGS_AT);
+        return Math.clamp(rings - before, 0, ShimProtocol.GATES);
+    }
+
+    /** Where the process has polled since the last look, or -1. */
+    int takePollerCpu() {
+        return (int) INT.getAndSet(memory, POLLER_AT, 0) - 1;
     }
 
     int cpu() {

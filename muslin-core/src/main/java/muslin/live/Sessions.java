@@ -5,7 +5,6 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HashMap;
 import java.util.Map;
-import java.util.function.IntConsumer;
 import muslin.abi.Errno;
 import muslin.abi.ShimProtocol;
 import muslin.abi.StructValue;
@@ -113,11 +112,21 @@ final class Sessions implements Workers.Input, Machine {
     }
 
     @Override
-    public void serve(IntConsumer callersCpus) {
+    public void serve(CoreUse use) {
         for (Session session : sessions) {
             if (session.mailbox.isWaiting()) {
-                callersCpus.accept(session.mailbox.cpu());
+                use.called(session.mailbox.cpu(), session.mailbox.takeRings());
                 session.serve();
+            }
+        }
+    }
+
+    @Override
+    public void findPollers(CoreUse use) {
+        for (Session session : sessions) {
+            int cpu = session.mailbox.takePollerCpu();
+            if (cpu >= 0) {
+                use.polled(cpu);
             }
         }
     }

@@ -65,8 +65,8 @@ public final class Undertaker {
 
     /** Takes the fabric's directory and the name of its verbs memory. */
     public static void main(String[] arguments) throws IOException, KernelException {
-        // With no owner on the board, the next doorbell waits for one, and so finds the fabric gone.
-        new Board(SharedMemory.open(Path.of(BOARD)).memory()).disown();
+
+        new Board(SharedMemory.open(Path.of(BOARD)).memory()).abandon();
         try (DirectoryStream<Path> processes = Files.newDirectoryStream(Path.of("/proc"), "[0-9]*")) {
             for (Path process : processes) {
                 flushQueues(process.resolve("fd"), "/memfd:" + arguments[1] + " (deleted)");

@@ -7,8 +7,8 @@ import muslin.engine.Engine;
  * time is lost instead of made up: racing to catch up would burn through timeouts that wait for real programs.
  */
 final class WallPacer {
-    /** Enough to even out late wake-ups, so that a slow link still delivers its rate. */
-    private static final long CATCH_UP_PS = 2 * Engine.MILLISECOND;
+    /** Enough to even out the loss of a time slice, so that a slow link still delivers its rate. */
+    private static final long CATCH_UP_PS = 10 * Engine.MILLISECOND;
 
     /** How many events run between two looks at the programs' mailboxes. */
     private static final int SLICE_EVENTS = 128;

@@ -12,18 +12,17 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.function.BooleanSupplier;
-import java.util.function.IntConsumer;
 import java.util.function.Supplier;
 import muslin.abi.ShimProtocol;
 import muslin.cluster.Cluster;
 import muslin.transport.Dma;
-import org.jspecify.annotations.Nullable;
 
 /**
  * The threads that run the model, one at a time. Programs that poll leave no core free, so each core has its own
  * worker: a program that needs the fabric wakes that worker, and gets its core back when the work is done. When calls
- * come thick and fast and some core makes none, that core's worker takes over and spins, and a doorbell then costs a
- * store. Nothing relies on yielding, which has no effect between processes of different sessions or cgroups.
+ * come thick and fast, a worker on an unused core takes over and spins; if there is none, the worker dozes, and
+ * doorbells collect until the program starts to poll. Nothing relies on yielding, which has no effect between processes
+ * of different sessions or cgroups.
  */
 final class Workers {
     /** The programs' side of the model's input. */
@@ -31,8 +30,9 @@ final class Workers {
         /** Safe to call without owning the model. */
         boolean isWaiting();
 
-        /** Tells of each program served which core it called from. */
-        void serve(IntConsumer callersCpus);
+        void serve(CoreUse use);
+
+        void findPollers(CoreUse use);
 
         /** Wakes the programs that sleep until they have been served. Safe without owning the model, too. */
         void wakeCallers();
@@ -44,17 +44,11 @@ final class Workers {
     /** Packets on their way are never further apart than this, unless a link is slow. */
     private static final long IN_FLIGHT_NS = 1_000;
 
-    /** How long a worker on a quiet core spins for more work, and the longest gap within a burst of calls. */
-    private static final long SPIN_ALONE_NS = 100_000;
-
-    /** A core is quiet if this many calls in a row have come from others. */
-    private static final int BURST_CALLS = 8;
-
-    /** Moving the model to another core's cache costs more than waiting this long for a peer's prompt reply. */
-    private static final long AWAIT_REPLY_NS = 1_500;
-
     /** A woken program may take the worker's core, so it is woken when the work is done, or else after this long. */
-    private static final long WAKE_AFTER_NS = 20_000;
+    private static final long WAKE_AFTER_NS = Long.getLong("wake", 20_000);
+
+    /** The longest that a doorbell waits for a dozing worker. */
+    private static final long DOZE_NS = Long.getLong("doze", 50_000);
 
     private static final int PR_SET_TIMERSLACK = 29;
 
@@ -62,20 +56,11 @@ final class Workers {
     private final WallPacer pacer;
     private final Dma dma;
     private final Input input;
+    private final CoreUse use;
     private final Queue<Runnable> tasks = new ConcurrentLinkedQueue<>();
     private final List<Worker> workers = new ArrayList<>();
     private final CopyPipeline crew = new CopyPipeline(this::wakeHelper);
-    private final IntConsumer onCall = this::noteCall;
     private volatile boolean stopping;
-
-    // These belong to the model's owner.
-    private long nowNs = System.nanoTime();
-    private long lastWorkNs = nowNs;
-    private long lastCallNs = nowNs;
-    private long lastWakeNs = nowNs;
-    private boolean relieving;
-    private long calls;
-    private int burst;
 
     Workers(Board board, Cluster cluster, Input input) {
         this.board = board;
@@ -83,11 +68,9 @@ final class Workers {
         pacer = new WallPacer(cluster.engine());
         dma = cluster.dma();
         dma.employ(crew);
-    }
-
-    void start() {
         BitSet allowed = allowedCpus();
         int count = Math.clamp(allowed.cardinality(), 1, ShimProtocol.MAX_WORKERS);
+        use = new CoreUse(board, count);
         for (int index = 0; index < count; index++) {
             workers.add(new Worker(index));
         }
@@ -96,6 +79,9 @@ final class Workers {
             board.assign(cpu, next % count);
             workers.get(next++ % count).cpus.set(cpu);
         }
+    }
+
+    void start() {
         for (Worker worker : workers) {
             worker.start();
         }
@@ -133,74 +119,26 @@ final class Workers {
         for (Worker worker : workers) {
             worker.join();
         }
+        board.abandon();
         runTasks();
     }
 
-    private boolean runTasks() {
-        boolean any = false;
+    private void runTasks() {
         for (Runnable task = tasks.poll(); task != null; task = tasks.poll()) {
             task.run();
-            any = true;
         }
-        return any;
     }
 
     private boolean hasInput() {
-        return input.isWaiting() || !tasks.isEmpty() || stopping;
-    }
-
-    private void noteCall(int cpu) {
-        burst = nowNs - lastCallNs < SPIN_ALONE_NS ? burst + 1 : 0;
-        lastCallNs = nowNs;
-        lastWorkNs = nowNs;
-        workers.get(board.workerOf(cpu)).lastOwnCall = ++calls;
-    }
-
-    /** Returns for how long the model can be left alone. */
-    private long runSlice() {
-        nowNs = System.nanoTime();
-        long untilEventNs = pacer.advance(nowNs);
-        if (untilEventNs > IN_FLIGHT_NS && !dma.isIdle()) {
-            dma.flush();
-            lastWorkNs = System.nanoTime();
-            return 0;
-        }
-        if (hasInput()) {
-            input.serve(onCall);
-            runTasks();
-            untilEventNs = 0;
-        }
-        if (nowNs - lastWakeNs > WAKE_AFTER_NS) {
-            lastWakeNs = nowNs;
-            input.wakeCallers();
-        }
-        return untilEventNs;
+        return input.isWaiting() || !tasks.isEmpty();
     }
 
     /** One helper is enough, since writes must take turns anyway. */
     private void wakeHelper() {
-        Worker helper = null;
-        for (int i = 0; i < workers.size(); i++) {
-            Worker worker = workers.get(i);
-            if (!worker.equals(Thread.currentThread()) && (helper == null || worker.isQuiet())) {
-                helper = worker;
-            }
+        int helper = use.other(Thread.currentThread() instanceof Worker owner ? owner.index : -1);
+        if (helper >= 0) {
+            board.wake(helper);
         }
-        if (helper != null) {
-            board.wake(helper.index);
-        }
-    }
-
-    /** The worker that should take over a burst of calls, if any. */
-    private @Nullable Worker relief() {
-        for (int i = 0; burst >= BURST_CALLS && i < workers.size(); i++) {
-            if (workers.get(i).isQuiet()) {
-                burst = 0;
-                relieving = true;
-                return workers.get(i);
-            }
-        }
-        return null;
     }
 
     private final class Worker extends Thread {
@@ -208,16 +146,13 @@ final class Workers {
         final BitSet cpus = new BitSet();
         private final Futex futex = new Futex();
         private final BooleanSupplier hasWork = this::hasWork;
-        private long lastOwnCall;
+        private long lastWakeNs;
+        private boolean dozes;
 
         Worker(int index) {
             super("muslin-worker-" + index);
             this.index = index;
             setDaemon(true);
-        }
-
-        boolean isQuiet() {
-            return calls - lastOwnCall >= BURST_CALLS;
         }
 
         @Override
@@ -228,42 +163,63 @@ final class Workers {
             }
             Libc.PRCTL.call(PR_SET_TIMERSLACK, 1000);
             while (!stopping) {
-
                 crew.help();
+                dozes = false;
                 // Whoever owned the model last keeps the time of its next event.
-                board.sleep(index, futex, board.tryOwn(index) ? work() : Futex.FOREVER, hasWork);
+                long untilEventNs = board.tryOwn(index) ? takeTurn() : Futex.FOREVER;
+                board.sleep(index, futex, dozes ? Math.min(DOZE_NS, untilEventNs) : untilEventNs, dozes, hasWork);
             }
         }
 
-        private long work() {
+        private long takeTurn() {
             lastWakeNs = System.nanoTime();
-            lastWorkNs = relieving ? lastWakeNs : lastWorkNs;
-            relieving = false;
             long untilEventNs;
             do {
                 untilEventNs = runSlice();
-            } while (!stopping && (untilEventNs < SPIN_NS || nowNs - lastWorkNs < patienceNs()));
-            Worker relief = isQuiet() ? null : relief();
-            if (relief == null) {
+            } while (!stopping && (untilEventNs < SPIN_NS || use.shouldSpin(index)));
+            boolean oneSided = use.isOneSided(index);
+            int relief = -1;
+            if (oneSided) {
+                input.findPollers(use);
+                relief = use.relief();
+            }
+            dozes = use.endTurn(index, oneSided) && relief < 0;
+            if (relief < 0) {
                 board.disown();
             } else {
-                board.passTo(relief.index);
+                use.worked(System.nanoTime());
+                board.passTo(relief);
             }
-            input.wakeCallers();
             return untilEventNs;
         }
 
-        /** How long to spin for more work after the last. */
-        private long patienceNs() {
-            if (isQuiet()) {
-                return SPIN_ALONE_NS;
+        /** Returns for how long the model can be left alone. */
+        private long runSlice() {
+            long nowNs = System.nanoTime();
+            use.setTime(nowNs);
+            long untilEventNs = pacer.advance(nowNs);
+            if (untilEventNs > IN_FLIGHT_NS && !dma.isIdle()) {
+                dma.flush();
+                use.worked(System.nanoTime());
+                return 0;
             }
-            return lastOwnCall == calls && lastWorkNs != lastCallNs ? AWAIT_REPLY_NS : 0;
+            if (hasInput()) {
+                input.serve(use);
+                runTasks();
+                untilEventNs = 0;
+            }
+            if (nowNs - lastWakeNs > WAKE_AFTER_NS) {
+                lastWakeNs = nowNs;
+                input.wakeCallers();
+            }
+            return untilEventNs;
         }
 
-        /** With an owner at work, waiting input is not this worker's business. */
+        /** Runs once programs see this worker as resting, since one that it wakes may take its core at once. */
         private boolean hasWork() {
-            return stopping || board.isOwner(index) || crew.wantsHelp() || (hasInput() && board.isFree());
+            input.wakeCallers();
+            // With an owner at work, waiting input is not this worker's business.
+            return stopping || board.isOwner(index) || crew.wantsHelp() || (!dozes && hasInput() && board.isFree());
         }
     }
 }

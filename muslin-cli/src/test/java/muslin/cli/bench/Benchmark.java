@@ -34,6 +34,7 @@ public final class Benchmark {
 
     private void run(int rounds) {
         stage.compile("copy-limit");
+        stage.compile("cm-connections", "-lrdmacm", "-libverbs");
         stage.compile("register-time", "-libverbs");
         for (int round = 0; round < rounds; round++) {
             startUp();
@@ -84,6 +85,14 @@ public final class Benchmark {
         rate("ib_write_bw 64 KiB, UC", "ib_write_bw -N -c UC", 65536, 20_000);
         if (selected("ib_atomic_bw")) {
             table.add("ib_atomic_bw", "M/s", perftest("ib_atomic_bw -N", 200_000, 8)[4], 0, 0);
+        }
+        if (selected("1000 rdma_cm connections")) {
+            String command = "cm-connections 1000 " + PERFTEST_PORT;
+            Running server = stage.start("muslin on node1 " + command);
+            server.awaitOutput("listening");
+            String seconds = stage.run("muslin on node2 " + command + " node1").replaceAll("(?s).* in (\\S+) .*", "$1");
+            server.succeed();
+            table.add("1000 rdma_cm connections", "ms", Double.parseDouble(seconds) * 1e3, 0, 0);
         }
         if (selected("register 1 GiB")) {
             table.add("register 1 GiB", "ms", Double.parseDouble(stage.run("muslin on node1 register-time")), 0, 0);
