@@ -97,6 +97,9 @@ static void run_client(struct stream *stream) {
         if (!stream->completion_failed) {
             fill_send_queue(stream);
         }
+        if (stream->post_failed && stream->completed >= stream->posted) {
+            break;
+        }
         struct ibv_wc completion = await_completion(stream->endpoint->send_cq);
         account_for(stream, &completion, is_read);
         if (stream->completed == 1 && !stream->completion_failed) {

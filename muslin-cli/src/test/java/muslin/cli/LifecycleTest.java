@@ -95,7 +95,12 @@ class LifecycleTest {
         stage.run(ending);
 
         assertTrue(waiting.succeed().contains("fatal event"));
-        assertTrue(client.succeed().contains("status WR_FLUSH_ERR"), client.toString());
+        // Which of the two comes first depends on whether requests were outstanding at that moment.
+        assertTrue(
+                Pattern.compile("status WR_FLUSH_ERR|post failed")
+                        .matcher(client.succeed())
+                        .find(),
+                client.toString());
         server.succeed();
         Running.await(() -> stage.leftProcesses().isEmpty(), () -> "the undertaker");
     }
