@@ -6,7 +6,7 @@ dist=${root:?}/target/dist
 java_options=(
     --enable-native-access=ALL-UNNAMED
     # The packet path allocates nothing, so a small heap and the simplest collector do.
-    -XX:+UseSerialGC -Xms16m -Xmn8m -XX:MaxRAMPercentage=50 -XX:-UsePerfData
+    -XX:+UseSerialGC -Xms16m -Xmn8m -XX:MaxRAMPercentage=50 -XX:-ShrinkHeapInSteps -XX:-UsePerfData
     # Standard output is the user's command's alone.
     -XX:+DisplayVMOutputToStderr -Xlog:disable -Xlog:all=error:stderr -Xlog:aot=off -Xlog:cds=off
     -Dpicocli.disable.closures=true "-Dpicocli.converters.excludes=java.(sql|time).*"

@@ -10,7 +10,7 @@
 #include <time.h>
 #include <unistd.h>
 
-enum { PATIENCE_NS = 30000, LIVENESS_CHECK_NS = 5000000, NAP_NS = 10000 };
+enum { PATIENCE_NS = 30000, LIVENESS_CHECK_NS = 5000000, NAP_NS = 150000 };
 
 /* Polling is told by its spin locks. After a doorbell that was left waiting, fewer are enough. */
 enum { LOCKS_BETWEEN_LOOKS = 256, LOCKS_AFTER_DOORBELL = 32, LOOKS_WHILE_SHARED = 16 };
@@ -55,8 +55,9 @@ static bool await(bool (*done)(void)) {
         for (int64_t start = now_ns(); !done() && is_owned_elsewhere() && now_ns() - start < PATIENCE_NS;) {
         }
         uint32_t worker = own_worker();
+        uint32_t state = LOAD(board->states[worker].value);
         /* The woken worker usually takes the core at once. */
-        if (!done() && LOAD(board->owner) == 0 && LOAD(board->states[worker].value) != AWAKE) {
+        if (!done() && LOAD(board->owner) == 0 && (state == ASLEEP || state == DOZING)) {
             __atomic_fetch_add(&board->kicks[worker].value, 1, __ATOMIC_SEQ_CST);
             syscall(SYS_futex, &board->kicks[worker].value, FUTEX_WAKE, 1);
         }
@@ -110,7 +111,10 @@ static void give_way(void) {
         await(is_heard);
     } else if (LOAD(board->states[worker].value) == AWAKE) {
         int saved = errno;
-        syscall(SYS_clock_nanosleep, CLOCK_MONOTONIC, 0, &(struct timespec){.tv_nsec = NAP_NS}, NULL);
+        STORE(mailbox->poller_naps, 1);
+        if (LOAD(board->states[worker].value) == AWAKE) {
+            syscall(SYS_futex, &mailbox->poller_naps, FUTEX_WAIT, 1, &(struct timespec){.tv_nsec = NAP_NS});
+        }
         errno = saved;
     } else if (shares_core(worker)) {
         sched_yield();

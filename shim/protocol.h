@@ -13,8 +13,8 @@ struct hello {
     uint32_t host;
 };
 
-/* A dozing worker will look at the mailboxes shortly, unasked. */
-enum worker_state { AWAKE, ASLEEP, DOZING };
+/* A dozing worker will look at the mailboxes shortly, unasked. One that has yielded looks when it is yielded to. */
+enum worker_state { AWAKE, ASLEEP, DOZING, YIELDED };
 
 struct line {
     uint32_t value;
@@ -77,7 +77,8 @@ struct mailbox {
     uint64_t scratch;
     uint64_t huge_from; /* if huge_bytes is not 0, memory that the program should move to huge pages */
     uint64_t huge_bytes;
-    uint8_t padding2[24];
+    uint32_t poller_naps; /* a futex, which the fabric clears and wakes when a worker goes to rest */
+    uint8_t padding2[20];
 
     uint64_t bells[GATES / 64];
     uint32_t gates[GATES];

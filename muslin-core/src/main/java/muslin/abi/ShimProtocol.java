@@ -20,6 +20,7 @@ public final class ShimProtocol {
     public static final int AWAKE = 0;
     public static final int ASLEEP = 1;
     public static final int DOZING = 2;
+    public static final int YIELDED = 3;
 
     public static final Struct HELLO = new Struct("hello").u32("version host");
     public static final Struct LINE = new Struct("line").u32("value").array("padding", 1, 60);
@@ -43,7 +44,8 @@ public final class ShimProtocol {
             .nested("given", FILE)
             .array("drain_fds", 4, MAX_DRAINS)
             .u64("scratch huge_from huge_bytes")
-            .array("padding2", 1, 24)
+            .u32("poller_naps")
+            .array("padding2", 1, 20)
             .array("bells", 8, GATES / 64)
             .array("gates", 4, GATES);
 

@@ -72,6 +72,15 @@ final class Board {
         INT.setVolatile(memory, STATES_AT + line, ShimProtocol.AWAKE);
     }
 
+    /** Gives the core back to the program that it was taken from, without going to sleep. */
+    void yieldCore(int worker, BooleanSupplier hasWork) {
+        INT.setVolatile(memory, STATES_AT + worker * LINE_BYTES, ShimProtocol.YIELDED);
+        if (!hasWork.getAsBoolean()) {
+            Libc.SCHED_YIELD.call();
+        }
+        INT.setVolatile(memory, STATES_AT + worker * LINE_BYTES, ShimProtocol.AWAKE);
+    }
+
     void wake(int worker) {
         long at = KICKS_AT + worker * LINE_BYTES;
         int _ = (int) INT.getAndAdd(memory, at, 1);

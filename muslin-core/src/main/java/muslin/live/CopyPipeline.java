@@ -27,6 +27,7 @@ final class CopyPipeline implements CopyCrew {
     private volatile long submitted;
     private volatile long written;
     private volatile boolean wanted;
+    private volatile boolean moreExpected;
     private volatile long restsUntilNs = System.nanoTime();
 
     CopyPipeline(Runnable wakeHelper) {
@@ -38,6 +39,9 @@ final class CopyPipeline implements CopyCrew {
     public void submit(CopyBatch batch, CopyBatch.Bench bench) {
         batches[(int) (submitted % DEPTH)] = batch;
         submitted++;
+        if (batch.isFull()) {
+            moreExpected = true;
+        }
         if (wanted || helped.get()) {
             return;
         }
@@ -76,11 +80,22 @@ final class CopyPipeline implements CopyCrew {
         boolean first = helped.compareAndSet(false, true);
         wanted = false;
         if (first) {
-            for (long idleNs = System.nanoTime(); !isResting() && System.nanoTime() - idleNs < HELPER_SPIN_NS; ) {
+            for (long idleNs = System.nanoTime(); isNeeded() && System.nanoTime() - idleNs < HELPER_SPIN_NS; ) {
                 idleNs = carryOutNext(helpersBench) ? System.nanoTime() : idleNs;
             }
             helped.set(false);
         }
+    }
+
+    /** The links are empty: the helper may go once the submitted batches are taken. */
+    void expectNoMore() {
+        if (moreExpected) {
+            moreExpected = false;
+        }
+    }
+
+    private boolean isNeeded() {
+        return !isResting() && (moreExpected || claimed.get() < submitted);
     }
 
     private boolean isResting() {

@@ -12,13 +12,13 @@ final class CoreUse {
     private static final long SPIN_ALONE_NS = 100_000;
 
     /** Moving the model to another core's cache costs more than waiting this long for a peer's prompt reply. */
-    private static final long AWAIT_REPLY_NS = 1_500;
+    private static final long AWAIT_REPLY_NS = 3_000;
 
     /** A core is quiet if this many calls in a row have come from others. */
     private static final int BURST_CALLS = 8;
 
     /** A poller shows itself every few microseconds, but not while it naps. */
-    private static final long POLLER_MEMORY_NS = 200_000;
+    private static final long POLLER_MEMORY_NS = 500_000;
 
     private final Board board;
     private final long[] lastCall = new long[ShimProtocol.MAX_WORKERS];
@@ -31,6 +31,7 @@ final class CoreUse {
     private int burst;
     private int ringsThisTurn;
     private int ringer;
+    private int callersThisTurn;
 
     CoreUse(Board board, int workers) {
         this.board = board;
@@ -47,6 +48,7 @@ final class CoreUse {
         burst = (nowNs - lastWorkNs < SPIN_ALONE_NS ? Math.min(burst, BURST_CALLS) : 0) + Math.max(1, rings);
         calls += Math.max(1, rings);
         lastCall[worker] = calls;
+        callersThisTurn |= 1 << worker;
         ringsThisTurn = (worker == ringer ? ringsThisTurn : 0) + rings;
         ringer = worker;
         lastWorkNs = nowNs;
@@ -67,9 +69,13 @@ final class CoreUse {
         return calls - lastCall[worker] >= BURST_CALLS;
     }
 
+    private boolean isUnused(int worker) {
+        return isQuiet(worker) && nowNs - lastPollNs[worker] >= POLLER_MEMORY_NS;
+    }
+
     boolean shouldSpin(int worker) {
         boolean awaitsReply = copiedLast && lastCall[worker] == calls && ringsThisTurn <= 1;
-        return nowNs - lastWorkNs < (isQuiet(worker) ? SPIN_ALONE_NS : awaitsReply ? AWAIT_REPLY_NS : 0);
+        return nowNs - lastWorkNs < (isUnused(worker) ? SPIN_ALONE_NS : awaitsReply ? AWAIT_REPLY_NS : 0);
     }
 
     /** Whether a burst of calls from this worker's core has left some other core out. */
@@ -77,10 +83,15 @@ final class CoreUse {
         return burst >= BURST_CALLS && !isQuiet(worker) && quietest(worker) >= 0;
     }
 
+    /** Whether this turn served a program of the worker's own core, in the course of a burst. */
+    boolean wasBusyWith(int worker) {
+        return burst >= BURST_CALLS && (callersThisTurn & (1 << worker)) != 0;
+    }
+
     /** A worker whose core no program seems to want, or -1. */
     int relief() {
         for (int worker = 0; worker < workers; worker++) {
-            if (isQuiet(worker) && nowNs - lastPollNs[worker] >= POLLER_MEMORY_NS) {
+            if (isUnused(worker)) {
                 return worker;
             }
         }
@@ -105,6 +116,7 @@ final class CoreUse {
     boolean endTurn(int worker, boolean oneSided) {
         boolean collect = oneSided || (ringer == worker && ringsThisTurn > 1);
         ringsThisTurn = 0;
+        callersThisTurn = 0;
         burst = oneSided ? 0 : burst;
         return collect;
     }

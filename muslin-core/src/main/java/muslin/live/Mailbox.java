@@ -32,6 +32,7 @@ final class Mailbox {
     private static final long FLAGS_AT = at("flags");
     private static final long ANSWERED_AT = at("answered");
     private static final long SLEEPS_AT = at("caller_sleeps");
+    private static final long NAPS_AT = at("poller_naps");
     private static final long RESULT_AT = at("result");
     private static final long STORE_AT = at("store_fd_at");
     private static final long GIVEN_AT = at("given");
@@ -181,10 +182,17 @@ final class Mailbox {
     }
 
     /** Like {@link #isWaiting}, this is safe without owning the model. */
-    void wakeCallers() {
-        if ((int) INT.getVolatile(memory, SLEEPS_AT) != 0) {
-            INT.setVolatile(memory, SLEEPS_AT, 0);
-            Futex.wake(memory.address() + SLEEPS_AT);
+    void wakeCallers(boolean pollersToo) {
+        wake(SLEEPS_AT);
+        if (pollersToo) {
+            wake(NAPS_AT);
+        }
+    }
+
+    private void wake(long futexAt) {
+        if ((int) INT.getVolatile(memory, futexAt) != 0) {
+            INT.setVolatile(memory, futexAt, 0);
+            Futex.wake(memory.address() + futexAt);
         }
     }
 }

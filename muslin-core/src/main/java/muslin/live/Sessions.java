@@ -10,6 +10,8 @@ import muslin.abi.ShimProtocol;
 import muslin.abi.StructValue;
 import muslin.cluster.Cluster;
 import muslin.cluster.Host;
+import muslin.engine.Engine;
+import muslin.engine.Timer;
 import muslin.kernel.HostKernel;
 import muslin.kernel.KernelException;
 import muslin.kernel.Machine;
@@ -29,6 +31,8 @@ final class Sessions implements Workers.Input, Machine {
     /** Workers look at mailboxes without owning the model, so a mailbox's place stays mapped and is reused. */
     private final ArrayDeque<Long> vacantAddresses = new ArrayDeque<>();
 
+    private final Timer shrinking;
+    private boolean usedSinceShrinking;
     private volatile Session[] sessions = {};
 
     Sessions(Cluster cluster, FabricDirectory directory, int boardFd, int network) {
@@ -36,6 +40,7 @@ final class Sessions implements Workers.Input, Machine {
         this.directory = directory;
 
         this.boardFd = boardFd;
+        shrinking = new Timer(cluster.engine(), this::shrink);
         this.network = network;
     }
 
@@ -99,6 +104,18 @@ final class Sessions implements Workers.Input, Machine {
         cluster.dma().flush();
         leaving.close();
         vacantAddresses.add(leaving.shared.vacate());
+        if (usedSinceShrinking) {
+            shrinking.start(Engine.SECOND);
+        }
+    }
+
+    /** An idle JVM collects nothing, and so would keep all the memory that its busiest moment took. */
+    private void shrink() {
+        if (sessions.length == 0) {
+            usedSinceShrinking = false;
+            System.gc();
+            Libc.MALLOC_TRIM.call(0);
+        }
     }
 
     @Override
@@ -132,14 +149,15 @@ final class Sessions implements Workers.Input, Machine {
     }
 
     @Override
-    public void wakeCallers() {
+    public void wakeCallers(boolean pollersToo) {
         for (Session session : sessions) {
-            session.mailbox.wakeCallers();
+            session.mailbox.wakeCallers(pollersToo);
         }
     }
 
     @Override
     public Area newArea(long bytes) throws KernelException {
+        usedSinceShrinking = true;
         if (rehearsal.getState() == Thread.State.NEW) {
             rehearsal.start();
         }

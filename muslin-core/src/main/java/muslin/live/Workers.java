@@ -21,8 +21,8 @@ import muslin.transport.Dma;
  * The threads that run the model, one at a time. Programs that poll leave no core free, so each core has its own
  * worker: a program that needs the fabric wakes that worker, and gets its core back when the work is done. When calls
  * come thick and fast, a worker on an unused core takes over and spins; if there is none, the worker dozes, and
- * doorbells collect until the program starts to poll. Nothing relies on yielding, which has no effect between processes
- * of different sessions or cgroups.
+ * doorbells collect until the program starts to poll. Yielding is tried where it is cheaper, but nothing relies on it: it
+ * has no effect between processes of different sessions or cgroups.
  */
 final class Workers {
     /** The programs' side of the model's input. */
@@ -35,7 +35,7 @@ final class Workers {
         void findPollers(CoreUse use);
 
         /** Wakes the programs that sleep until they have been served. Safe without owning the model, too. */
-        void wakeCallers();
+        void wakeCallers(boolean pollersToo);
     }
 
     /** An event this near is waited for by spinning. */
@@ -45,10 +45,13 @@ final class Workers {
     private static final long IN_FLIGHT_NS = 1_000;
 
     /** A woken program may take the worker's core, so it is woken when the work is done, or else after this long. */
-    private static final long WAKE_AFTER_NS = Long.getLong("wake", 20_000);
+    private static final long WAKE_AFTER_NS = 20_000;
 
     /** The longest that a doorbell waits for a dozing worker. */
-    private static final long DOZE_NS = Long.getLong("doze", 50_000);
+    private static final long DOZE_NS = 50_000;
+
+    /** A yield can lose the core for a whole time slice, so it is no way to wait for an event nearer than this. */
+    private static final long SLICE_NS = 5_000_000;
 
     private static final int PR_SET_TIMERSLACK = 29;
 
@@ -148,6 +151,7 @@ final class Workers {
         private final BooleanSupplier hasWork = this::hasWork;
         private long lastWakeNs;
         private boolean dozes;
+        private boolean expectsCall;
 
         Worker(int index) {
             super("muslin-worker-" + index);
@@ -165,9 +169,14 @@ final class Workers {
             while (!stopping) {
                 crew.help();
                 dozes = false;
+                expectsCall = false;
                 // Whoever owned the model last keeps the time of its next event.
                 long untilEventNs = board.tryOwn(index) ? takeTurn() : Futex.FOREVER;
-                board.sleep(index, futex, dozes ? Math.min(DOZE_NS, untilEventNs) : untilEventNs, dozes, hasWork);
+                if (expectsCall && !dozes && untilEventNs > SLICE_NS) {
+                    board.yieldCore(index, hasWork);
+                } else {
+                    board.sleep(index, futex, dozes ? Math.min(DOZE_NS, untilEventNs) : untilEventNs, dozes, hasWork);
+                }
             }
         }
 
@@ -183,6 +192,7 @@ final class Workers {
                 input.findPollers(use);
                 relief = use.relief();
             }
+            expectsCall = use.wasBusyWith(index) && relief < 0;
             dozes = use.endTurn(index, oneSided) && relief < 0;
             if (relief < 0) {
                 board.disown();
@@ -199,7 +209,11 @@ final class Workers {
             use.setTime(nowNs);
             long untilEventNs = pacer.advance(nowNs);
             if (untilEventNs > IN_FLIGHT_NS && !dma.isIdle()) {
+                crew.expectNoMore();
                 dma.flush();
+                if (use.isQuiet(index)) {
+                    input.findPollers(use);
+                }
                 use.worked(System.nanoTime());
                 return 0;
             }
@@ -210,14 +224,14 @@ final class Workers {
             }
             if (nowNs - lastWakeNs > WAKE_AFTER_NS) {
                 lastWakeNs = nowNs;
-                input.wakeCallers();
+                input.wakeCallers(false);
             }
             return untilEventNs;
         }
 
         /** Runs once programs see this worker as resting, since one that it wakes may take its core at once. */
         private boolean hasWork() {
-            input.wakeCallers();
+            input.wakeCallers(true);
             // With an owner at work, waiting input is not this worker's business.
             return stopping || board.isOwner(index) || crew.wantsHelp() || (!dozes && hasInput() && board.isFree());
         }

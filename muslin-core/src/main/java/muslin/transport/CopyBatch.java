@@ -18,7 +18,7 @@ import org.jspecify.annotations.Nullable;
 @SuppressWarnings("ReferenceEquality") // Memories and lists are identities.
 public final class CopyBatch {
     /** Large enough to hide the cost of a call, small enough to stay in a core's own cache. */
-    private static final int FULL_BYTES = 256 * 1024;
+    private static final int FULL_BYTES = 192 * 1024;
 
     private static final int PACKET_COPIES = 2 * Limits.SCATTER_ENTRIES + 2;
     private static final int MAX_COPIES = Ranges.CAPACITY / 2;
@@ -51,7 +51,7 @@ public final class CopyBatch {
         }
     }
 
-    boolean isFull() {
+    public boolean isFull() {
         return bytes >= FULL_BYTES || size > MAX_COPIES - PACKET_COPIES;
     }
 

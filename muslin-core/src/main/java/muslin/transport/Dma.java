@@ -61,6 +61,10 @@ public final class Dma extends Event {
 
     /** Queues the packet's payload for the target, from the offset on. */
     void place(Stream stream, Packet packet, ScatterList target, long offset, boolean endsMessage) {
+        if (endsMessage && packet.isAlone()) {
+            // Nothing is coming that could join it, and a program may be waiting.
+            engine.scheduleBy(this, engine.nowPs());
+        }
         if (!(packet.source() instanceof ScatterList source)) {
             place(stream, packet.heldPayload(), 0, packet.payloadBytes(), target, offset, endsMessage);
             return;
@@ -106,6 +110,7 @@ public final class Dma extends Event {
     /** Makes room for one more packet. Call it before handling each. */
     void makeRoom() {
         if (batch.isFull()) {
+            engine.schedule(this, engine.nowPs() + holdPs);
             submit();
         }
     }
@@ -120,7 +125,6 @@ public final class Dma extends Event {
         if (crew.unfinished() == CopyCrew.DEPTH) {
             crew.finishOldest(bench);
         }
-        engine.schedule(this, engine.nowPs() + holdPs);
         reap();
     }
 
@@ -153,14 +157,18 @@ public final class Dma extends Event {
 
     @Override
     protected void fire() {
+        if (submitted.isEmpty()) {
+            batch.seal();
+            batch.read(bench);
+            batch.write(bench);
+            batch.finish();
+            return;
+        }
+        submit();
         while (!submitted.isEmpty()) {
             crew.finishOldest(bench);
             reap();
         }
-        batch.seal();
-        batch.read(bench);
-        batch.write(bench);
-        batch.finish();
     }
 
     private void hold() {

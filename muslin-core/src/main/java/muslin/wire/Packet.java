@@ -159,6 +159,11 @@ public final class Packet extends Event {
         return true;
     }
 
+    /** Whether no other packet is anywhere in the fabric. */
+    public boolean isAlone() {
+        return pool.inUse() == 1;
+    }
+
     /** A second packet like this one, with an owner of its own. */
     public Packet copy() {
         Packet copy = pool.take(Bth.OPCODE.get(headers, bthAt), isGlobal(), payloadBytes);
