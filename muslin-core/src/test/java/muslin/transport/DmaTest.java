@@ -8,7 +8,9 @@ import static muslin.transport.Status.SUCCESS;
 import static muslin.transport.Status.WR_FLUSH_ERR;
 import static org.junit.jupiter.api.Assertions.assertArrayEquals;
 import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assertions.assertTrue;
 
+import java.util.ArrayDeque;
 import java.util.List;
 import java.util.SplittableRandom;
 import muslin.engine.Engine;
@@ -48,7 +50,9 @@ class DmaTest {
     void packetsAndMessagesJoinIntoOneCallAtEachEnd() {
         post(Operation.WRITE, 0, 4096);
         post(Operation.WRITE, 8192, 4096);
+        Packet otherTraffic = packets.take(0, false, 0);
         exchange();
+        otherTraffic.release();
         engine.advance(HOLD_PS - 1);
         assertEquals(List.of(), local.sent, "a completion overtook its bytes");
         engine.advance(1);
@@ -64,6 +68,41 @@ class DmaTest {
         finish();
         assertEquals(span(lastAt, lastLength), remote.memory.writes.getLast());
         assertArrayEquals(local.memory.slice(address, length), remote.memory.slice(address, length));
+    }
+
+    @Test
+    void messageThatNothingCanJoinIsNotHeld() {
+        post(Operation.WRITE, 0, 8);
+        exchange();
+        engine.advance(0);
+        assertArrayEquals(local.memory.slice(0, 8), remote.memory.slice(0, 8));
+    }
+
+    @Test
+    void crewThatLagsAsFarAsItMayStillLandsEveryByteBeforeTheCompletion() {
+        var waiting = new ArrayDeque<CopyBatch>();
+        dma.employ(new CopyCrew() {
+            @Override
+            public void submit(CopyBatch batch, CopyBatch.Bench bench) {
+                waiting.add(batch);
+                assertTrue(waiting.size() <= DEPTH);
+            }
+
+            @Override
+            public int unfinished() {
+                return waiting.size();
+            }
+
+            @Override
+            public void finishOldest(CopyBatch.Bench bench) {
+                assertEquals(List.of(), local.sent);
+                CopyCrew.ALONE.submit(waiting.remove(), bench);
+            }
+        });
+        post(Operation.WRITE, 0, 1 << 20);
+        finish();
+        assertEquals(List.of(SUCCESS), statuses(local.sent));
+        assertArrayEquals(local.memory.bytes, remote.memory.bytes);
     }
 
     @Test
