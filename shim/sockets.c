@@ -102,23 +102,29 @@ static bool is_localhost(const struct endpoint *end) {
     return end->ip == INADDR_LOOPBACK || end->ip == INADDR_ANY;
 }
 
-/* The addresses at which a server of this host may be, for n = 0, 1, ...; then 0. */
-static uint32_t own_address(const struct endpoint *end, int n) {
-    return n == 0 ? this_host()->address : n == 1 && end->family == AF_INET6 ? this_host()->address | IPV6_TWIN : 0;
+static bool is_on_fabric(const struct endpoint *end) {
+    return end->ip >> 16 == this_host()->address >> 16;
 }
 
-/* Aims a datagram for localhost at this host's own server, if one holds the port. */
+/* The addresses at which a wildcard server for this endpoint may be, for n = 0, 1, ...; then 0. */
+static uint32_t server_address(const struct endpoint *end, int n) {
+    bool may_have_twin = is_on_fabric(end) && end->family == AF_INET6;
+    uint32_t host = is_localhost(end) ? this_host()->address : may_have_twin ? end->ip : 0;
+    return n == 0 ? host : n == 1 && end->family == AF_INET6 ? host | IPV6_TWIN : 0;
+}
+
+/* Aims a datagram at the wildcard server that it is meant for, if one holds the port. */
 static socklen_t aim_datagram(int fd, const struct sockaddr *address, socklen_t length, union address *aimed) {
     struct endpoint end;
-    if (!parse(address, length, &end) || !is_localhost(&end) || option(fd, SOL_SOCKET, SO_TYPE) != SOCK_DGRAM) {
+    if (!parse(address, length, &end) || !server_address(&end, 0) || option(fd, SOL_SOCKET, SO_TYPE) != SOCK_DGRAM) {
         return 0;
     }
-    for (int n = 0; own_address(&end, n); n++) {
+    for (int n = 0; server_address(&end, n); n++) {
         int probe = REAL(socket)(AF_INET, SOCK_DGRAM | SOCK_CLOEXEC, 0);
-        bool held = bind_to(probe, AF_INET, own_address(&end, n), end.port) < 0 && errno == EADDRINUSE;
+        bool held = bind_to(probe, AF_INET, server_address(&end, n), end.port) < 0 && errno == EADDRINUSE;
         close(probe);
         if (held) {
-            return compose(aimed, end.family, own_address(&end, n), end.port);
+            return compose(aimed, end.family, server_address(&end, n), end.port);
         }
     }
     return 0;
@@ -144,7 +150,7 @@ EXPORT ssize_t sendmsg(int fd, const struct msghdr *message, int flags) {
 }
 
 /* Loopback refuses at once, and a refused socket can connect again. */
-static int try_own_server(int fd, const struct endpoint *end, uint32_t ip) {
+static int try_server(int fd, const struct endpoint *end, uint32_t ip) {
     union address own;
     socklen_t length = compose(&own, end->family, ip, end->port);
     int result = REAL(connect)(fd, &own.any, length);
@@ -163,7 +169,7 @@ static void choose_source(int fd, const struct endpoint *peer) {
     union address bound;
     socklen_t length = sizeof bound;
     struct endpoint own;
-    if (peer->ip >> 16 == this_host()->address >> 16 && getsockname(fd, &bound.any, &length) == 0 &&
+    if (is_on_fabric(peer) && getsockname(fd, &bound.any, &length) == 0 &&
         parse(&bound.any, length, &own) && own.ip == INADDR_ANY && own.port == 0) {
         set_option(fd, IPPROTO_IP, IP_BIND_ADDRESS_NO_PORT, 1);
         bind_to(fd, own.family, this_host()->address, 0);
@@ -178,13 +184,13 @@ EXPORT int connect(int fd, __CONST_SOCKADDR_ARG address, socklen_t length) {
         return REAL(connect)(fd, &aimed.any, aimed_length);
     }
     if (parse(address.__sockaddr__, length, &end) && option(fd, SOL_SOCKET, SO_TYPE) == SOCK_STREAM) {
-        for (int n = 0; is_localhost(&end) && own_address(&end, n); n++) {
-            int result = try_own_server(fd, &end, own_address(&end, n));
+        choose_source(fd, &end);
+        for (int n = 0; server_address(&end, n); n++) {
+            int result = try_server(fd, &end, server_address(&end, n));
             if (result == 0 || (errno != ECONNREFUSED && errno != ENETUNREACH && errno != EAFNOSUPPORT)) {
                 return result;
             }
         }
-        choose_source(fd, &end);
     }
     return REAL(connect)(fd, address, length);
 }

@@ -81,10 +81,13 @@ final class ControlServer {
                 out.writeInt(bytes.length);
                 out.write(bytes);
             }
-            out.flush();
-            if (fabric.isClosed()) {
-                // The socket then closes with the process, which is what the client waits for.
-                Runtime.getRuntime().halt(0);
+            try {
+                out.flush();
+            } finally {
+                if (fabric.isClosed()) {
+                    // The socket then closes with the process, which is what the client waits for.
+                    Runtime.getRuntime().halt(0);
+                }
             }
         } catch (IOException hungUp) {
             // The client has gone, or only came to see whether the fabric runs.

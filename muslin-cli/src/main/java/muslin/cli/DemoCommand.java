@@ -21,7 +21,7 @@ import picocli.CommandLine.Option;
         footer = "%nWithout the stock tools, built-in traffic takes their place.")
 final class DemoCommand implements Callable<Integer> {
     private static final String SERVER = "node1";
-    private static final String PACKAGES = "ibverbs-providers ibverbs-utils perftest infiniband-diags";
+
     private static final int BUILT_IN_MIB = 1024;
 
     /** The tools take no notice of a server that is not listening yet. */
@@ -85,7 +85,7 @@ final class DemoCommand implements Callable<Integer> {
         announce(title, "muslin on " + host + " " + String.join(" ", words));
         int status = fabric.command(host, words).inheritIO().start().waitFor();
         if (status != 0) {
-            throw new IOException(words.getFirst() + " failed with status " + status + "; it needs " + PACKAGES);
+            throw new IOException(words.getFirst() + " ended with status " + status);
         }
     }
 

@@ -9,7 +9,7 @@ import picocli.CommandLine.Parameters;
 /** The help of {@code muslin mpirun}, which the launcher carries out. */
 @Command(
         description = "Run Open MPI's mpirun, with its ranks on virtual hosts and its traffic on the fabric.",
-        customSynopsis = "muslin mpirun ARGS...",
+        customSynopsis = "muslin mpirun [--name NAME] ARGS...",
         exitCodeOnInvalidInput = Main.FAILED_TO_RUN,
         footer = {
             "%nEach rank gets a host of its own while there are enough. If no fabric is running, a private one with a"

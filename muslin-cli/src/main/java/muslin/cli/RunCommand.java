@@ -41,22 +41,30 @@ final class RunCommand implements Callable<Integer> {
     @Parameters(arity = "1..*", paramLabel = "CMD", description = "The program and its arguments.")
     List<String> command = new ArrayList<>();
 
+    private volatile int lastSignal;
+
     @Override
     public Integer call() throws IOException, InterruptedException {
         var started = new CompletableFuture<Job>();
         for (String name : List.of("INT", "TERM", "HUP")) {
             Signal.handle(new Signal(name), signal -> forward(signal, started));
         }
+        int status;
         try (Fabric fabric = flags.startPrivate()) {
             Job job = fabric.startJob(host, rawCommand());
             started.complete(job);
-            return job.await();
+            status = job.await();
         }
+        if (lastSignal != 0 && status == 128 + lastSignal) {
+            Job.dieOf(lastSignal);
+        }
+        return status;
     }
 
     /** The command decides what a signal means; the fabric ends when the command does. */
-    private static void forward(Signal signal, CompletableFuture<Job> started) {
-        if (!(started.isDone() && signal.getName().equals("INT") && Job.leadsTerminal())) {
+    private void forward(Signal signal, CompletableFuture<Job> started) {
+        lastSignal = signal.getNumber();
+        if (!(started.isDone() && signal.getName().equals("INT") && Job.isInForeground())) {
             started.join().signal(signal.getNumber());
         }
     }

@@ -83,6 +83,19 @@ class HostsTest extends FabricTest {
     }
 
     @Test
+    void anIpv6OnlyServerIsReachedByItsHostsName() {
+        String output = stage.run("""
+                muslin on node2 python3 -c 'import socket as s
+                server = s.create_server(("::", 18517), family=s.AF_INET6)
+                for name in "node2", "::1":
+                    client = s.socket(s.AF_INET6); client.connect((name, 18517)); client.send(b"x")
+                    print(server.accept()[0].recv(1).decode())'
+                """);
+
+        assertEquals("x\nx\n", output);
+    }
+
+    @Test
     void datagramsForLocalhostFindTheHostsServer() {
         String output = stage.run("""
                 muslin on node2 python3 -c 'import socket as s

@@ -58,6 +58,20 @@ class LifecycleTest {
     }
 
     @Test
+    void runPassesOnNothingOfTheJvms() {
+        String probe = "sh -c 'ulimit -n; ls /proc/$$/fd' <&- 6>&1";
+
+        assertEquals(stage.run("ulimit -Sn 777; " + probe), stage.run("ulimit -Sn 777; muslin run -- " + probe));
+    }
+
+    @Test
+    void aSanitizedProgramRuns() {
+        stage.run("echo 'int main(void) { return 0; }' | gcc -fsanitize=address -x c -o sanitized -");
+
+        assertEquals(0, stage.start("muslin run -- ./sanitized").status());
+    }
+
+    @Test
     void runEndsWhatItsCommandLeftBehind() {
         Running run = stage.start(
                 "muslin run -- sh -c 'ib_send_bw & (setsid sleep 999 &); trap \"\" TERM; sleep 999 & kill -9 $$'");

@@ -1,5 +1,8 @@
 package muslin.live;
 
+import static java.util.Objects.requireNonNull;
+
+import java.io.File;
 import java.io.IOException;
 import java.util.HashSet;
 import java.util.List;
@@ -9,6 +12,11 @@ import muslin.kernel.KernelException;
 public final class Job {
     private static final int PR_SET_CHILD_SUBREAPER = 36;
     private static final int WNOHANG = 1;
+    private static final int F_SETFD = 2;
+    private static final int FD_CLOEXEC = 1;
+    private static final int SIGQUIT = 3;
+    private static final int SIG_DFL = 0;
+    private static final int SIG_IGN = 1;
     private static final long GRACE_NS = 1_000_000_000;
     private static final long GIVE_UP_NS = 5 * GRACE_NS;
 
@@ -18,17 +26,36 @@ public final class Job {
     Job(List<byte[]> arguments, int undertakerPid) throws KernelException {
         this.undertakerPid = undertakerPid;
         Libc.PRCTL.call(PR_SET_CHILD_SUBREAPER, 1);
+        hideOwnDescriptors();
         command = Child.spawn(arguments, false);
+        // At a terminal, Ctrl-\ is for the command. The JVM would answer it with a thread dump.
+        Libc.SIGNAL.call(SIGQUIT, SIG_IGN);
+    }
+
+    /** The launcher lists the descriptors that this process started with, each between spaces. */
+    private static void hideOwnDescriptors() {
+        String inherited = System.getProperty("muslin.inherited", " 0 1 2 ");
+        for (String fd : requireNonNull(new File("/proc/self/fd").list())) {
+            if (!inherited.contains(" " + fd + " ")) {
+                Libc.FCNTL.call(Integer.parseInt(fd), F_SETFD, FD_CLOEXEC);
+            }
+        }
+    }
+
+    /** Ends this process as the signal would, which is how a shell knows to stop its loop or script too. */
+    public static void dieOf(int signal) {
+        Libc.SIGNAL.call(signal, SIG_DFL);
+        Libc.KILL.call(ProcessHandle.current().pid(), signal);
     }
 
     public void signal(int number) {
         Libc.KILL.call(command.pid(), number);
     }
 
-    /** Whether a shell started this process on its terminal, whose Ctrl-C then reaches the command too. */
-    public static boolean leadsTerminal() {
-        long pid = ProcessHandle.current().pid();
-        return Libc.TCGETPGRP.call(0) == pid || Libc.TCGETPGRP.call(1) == pid || Libc.TCGETPGRP.call(2) == pid;
+    /** Whether this process is in its terminal's foreground, so that Ctrl-C reaches the command too. */
+    public static boolean isInForeground() {
+        long group = Libc.GETPGRP.call();
+        return Libc.TCGETPGRP.call(0) == group || Libc.TCGETPGRP.call(1) == group || Libc.TCGETPGRP.call(2) == group;
     }
 
     /** Waits for the command, ends what it left running, and returns its status as a shell gives it. */

@@ -58,6 +58,7 @@ enum Libc {
     SENDMSG(true),
     SETPGID,
     SHUTDOWN,
+    SIGNAL(true),
     SOCKET,
     SOCKETPAIR,
     STRERROR(true),

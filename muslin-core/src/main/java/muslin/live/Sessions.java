@@ -53,9 +53,8 @@ final class Sessions implements Workers.Input, Machine {
             long number = hello.get("host");
             KernelException.require(peer.uid() == Libc.GETEUID.call(), Errno.EACCES, "another user's process");
             KernelException.require(
-                    hello.get("version") == ShimProtocol.PROTOCOL_VERSION && fds.length == 2,
-                    Errno.EPROTO,
-                    "another version of the shim");
+                    hello.get("version") == ShimProtocol.PROTOCOL_VERSION, Errno.EPROTO, "another version of the shim");
+            KernelException.require(fds.length == 2, Errno.EMFILE, "no room for the process's descriptors");
             KernelException.require(number >= 1 && number <= cluster.hosts().size(), Errno.ENODEV, "no such host");
             Long vacant = vacantAddresses.poll();
             SharedMemory shared = SharedMemory.create("muslin-mailbox", Mailbox.BYTES, vacant == null ? 0 : vacant);
