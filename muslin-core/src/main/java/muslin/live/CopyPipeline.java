@@ -19,6 +19,8 @@ final class CopyPipeline implements CopyCrew {
 
     private static final long REST_AFTER_STALL_NS = 5_000_000;
 
+    private static final int OWNER_BATCHES_PER_YIELD = 8;
+
     private final Runnable wakeHelper;
     private final CopyBatch[] batches = new CopyBatch[DEPTH];
     private final CopyBatch.Bench helpersBench = new CopyBatch.Bench();
@@ -41,6 +43,9 @@ final class CopyPipeline implements CopyCrew {
         submitted++;
         if (batch.isFull()) {
             moreExpected = true;
+        }
+        if (helped.get() && submitted % OWNER_BATCHES_PER_YIELD == 0) {
+            letProgramsIn();
         }
         if (wanted || helped.get()) {
             return;
@@ -81,7 +86,10 @@ final class CopyPipeline implements CopyCrew {
         wanted = false;
         if (first) {
             for (long idleNs = System.nanoTime(); isNeeded() && System.nanoTime() - idleNs < HELPER_SPIN_NS; ) {
-                idleNs = carryOutNext(helpersBench) ? System.nanoTime() : idleNs;
+                if (carryOutNext(helpersBench)) {
+                    letProgramsIn();
+                    idleNs = System.nanoTime();
+                }
             }
             helped.set(false);
         }
@@ -92,6 +100,11 @@ final class CopyPipeline implements CopyCrew {
         if (moreExpected) {
             moreExpected = false;
         }
+    }
+
+    /** With a worker busy on its core, a program back from its nap waits a whole time slice, and its queue runs dry. */
+    private static void letProgramsIn() {
+        Libc.SCHED_YIELD.call();
     }
 
     private boolean isNeeded() {
