@@ -19,7 +19,6 @@ import picocli.CommandLine.Option;
         synopsisSubcommandLabel = "COMMAND",
         footer = "%nStart with 'muslin demo'. 'muslin COMMAND --help' says more.")
 public final class Main {
-    static final int BAD_INPUT = 2;
 
     /** For commands whose own status must not be taken for that of the program that they run. */
     static final int FAILED_TO_RUN = 125;
