@@ -1,8 +1,8 @@
 package muslin.cm;
 
-import muslin.engine.Engine;
 import muslin.wire.Mad;
 import muslin.wire.Route;
+import muslin.wire.TimeoutCode;
 import muslin.wire.ib.Cm;
 import org.jspecify.annotations.Nullable;
 
@@ -19,8 +19,6 @@ public abstract sealed class Conversation permits Connection, ServiceLookup {
     static final int RESPONSE_TIMEOUT = 20;
 
     static final int MAX_RETRIES = 15;
-
-    private static final long TIMEOUT_UNIT_PS = 4096 * Engine.NANOSECOND;
 
     final ConnectionManager manager;
     final int localId;
@@ -83,6 +81,6 @@ public abstract sealed class Conversation permits Connection, ServiceLookup {
     }
 
     static long durationPs(int timeoutCode) {
-        return TIMEOUT_UNIT_PS << timeoutCode;
+        return TimeoutCode.durationPs(timeoutCode);
     }
 }

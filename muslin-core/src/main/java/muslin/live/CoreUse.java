@@ -80,7 +80,11 @@ final class CoreUse {
 
     /** Whether a burst of calls from this worker's core has left some other core out. */
     boolean isOneSided(int worker) {
-        return burst >= BURST_CALLS && !isQuiet(worker) && quietest(worker) >= 0;
+        if (burst < BURST_CALLS || isQuiet(worker)) {
+            return false;
+        }
+        int other = other(worker);
+        return other >= 0 && isQuiet(other);
     }
 
     /** Whether this turn served a program of the worker's own core, in the course of a burst. */
@@ -96,11 +100,6 @@ final class CoreUse {
             }
         }
         return -1;
-    }
-
-    private int quietest(int except) {
-        int worker = other(except);
-        return worker >= 0 && isQuiet(worker) ? worker : -1;
     }
 
     /** Another worker, on a quiet core if there is one; or -1. */

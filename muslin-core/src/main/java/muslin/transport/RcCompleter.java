@@ -2,9 +2,6 @@ package muslin.transport;
 
 import static java.util.Objects.requireNonNull;
 
-import java.lang.invoke.MethodHandles;
-import java.lang.invoke.VarHandle;
-import java.nio.ByteOrder;
 import muslin.engine.Engine;
 import muslin.engine.Timer;
 import muslin.wire.Aeth;
@@ -13,14 +10,12 @@ import muslin.wire.Bth;
 import muslin.wire.Opcode;
 import muslin.wire.Packet;
 import muslin.wire.Psn;
+import muslin.wire.TimeoutCode;
 import org.jspecify.annotations.Nullable;
 
 /** The requester's ear: turns responses and silence into completions and restarts. */
 final class RcCompleter {
-    private static final long TIMEOUT_UNIT_PS = 4096 * Engine.NANOSECOND;
     private static final int ENDLESS_RNR_RETRIES = 7;
-    private static final VarHandle HOST_LONG =
-            MethodHandles.byteArrayViewVarHandle(long[].class, ByteOrder.nativeOrder());
 
     private final QueuePair qp;
     private final SendQueue queue;
@@ -107,7 +102,7 @@ final class RcCompleter {
             SendRequest request = requireNonNull(queue.oldest());
             if (request.operation == Operation.COMPARE_SWAP || request.operation == Operation.FETCH_ADD) {
                 int at = packet.extensionAt() + Aeth.LAYOUT.bytes();
-                HOST_LONG.set(atomicResult, 0, AtomicAckEth.ORIGINAL.get(packet.headers, at));
+                HostWord.set(atomicResult, AtomicAckEth.ORIGINAL.get(packet.headers, at));
                 if (!isWritable(request)) {
                     return;
                 }
@@ -275,7 +270,7 @@ final class RcCompleter {
 
     private void restartTimer() {
         if (qp.attributes.timeout != 0 && unconfirmedPackets() > 0) {
-            ackTimer.start(TIMEOUT_UNIT_PS << qp.attributes.timeout);
+            ackTimer.start(TimeoutCode.durationPs(qp.attributes.timeout));
         } else {
             ackTimer.stop();
         }

@@ -1,8 +1,5 @@
 package muslin.transport;
 
-import java.lang.invoke.MethodHandles;
-import java.lang.invoke.VarHandle;
-import java.nio.ByteOrder;
 import muslin.wire.Aeth;
 import muslin.wire.AtomicEth;
 import muslin.wire.Bth;
@@ -14,8 +11,6 @@ import muslin.wire.Reth;
 
 /** Checks and carries out the peer's requests. Each check gives a verdict, and one place acts on it. */
 final class RcResponder {
-    private static final VarHandle HOST_LONG =
-            MethodHandles.byteArrayViewVarHandle(long[].class, ByteOrder.nativeOrder());
 
     private final QueuePair qp;
     private final ReceiveQueue receives;
@@ -157,10 +152,10 @@ final class RcResponder {
         if (!remoteRange.read(0, word, 0, Long.BYTES)) {
             return remoteRange.memory().isAlive() ? Verdict.ACCESS_ERROR : Verdict.DROP;
         }
-        long original = (long) HOST_LONG.get(word, 0);
+        long original = HostWord.get(word);
         long operand = AtomicEth.SWAP_OR_ADD.get(headers, at);
         if (opcode == Opcode.FETCH_ADD || original == AtomicEth.COMPARE.get(headers, at)) {
-            HOST_LONG.set(word, 0, opcode == Opcode.FETCH_ADD ? original + operand : operand);
+            HostWord.set(word, opcode == Opcode.FETCH_ADD ? original + operand : operand);
             remoteRange.memory().write(remoteRange.address(0, 0), word, 0, Long.BYTES);
         }
         replies.answerAtomic(packet, original);

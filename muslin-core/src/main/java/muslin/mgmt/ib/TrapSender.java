@@ -10,13 +10,14 @@ import muslin.wire.MadPort;
 import muslin.wire.Packet;
 import muslin.wire.PortAddress;
 import muslin.wire.Route;
+import muslin.wire.TimeoutCode;
 import muslin.wire.ib.NodeInfo;
 import muslin.wire.ib.Notice;
 import org.jspecify.annotations.Nullable;
 
 /** Tells the subnet manager of a bad P_Key, and repeats that until it is repressed. One trap is out at a time. */
 public final class TrapSender implements MadPort.Listener {
-    private static final long REPEAT_PS = (4096 * Engine.NANOSECOND) << PortView.TIMEOUT_CODE;
+    private static final long REPEAT_PS = TimeoutCode.durationPs(PortView.TIMEOUT_CODE);
 
     private final PortAddress address;
     private final MadPort mads;
@@ -34,13 +35,7 @@ public final class TrapSender implements MadPort.Listener {
         if (trap != null || address.smLid() == 0) {
             return;
         }
-        byte[] bytes = new byte[Mad.BYTES];
-        Mad.BASE_VERSION.set(bytes, 0, 1);
-        Mad.CLASS.set(bytes, 0, Mad.CLASS_SUBNET);
-        Mad.CLASS_VERSION.set(bytes, 0, 1);
-        Mad.METHOD.set(bytes, 0, Mad.TRAP);
-        Mad.TRANSACTION.set(bytes, 0, ++transaction);
-        Mad.ATTRIBUTE.set(bytes, 0, Notice.ID);
+        byte[] bytes = Mad.request(Mad.CLASS_SUBNET, 1, Mad.TRAP, Notice.ID, ++transaction);
         Notice.GENERIC.set(bytes, Mad.DATA_AT, true);
         Notice.TYPE.set(bytes, Mad.DATA_AT, Notice.SECURITY);
         Notice.PRODUCER.set(bytes, Mad.DATA_AT, address.port() == 0 ? NodeInfo.TYPE_SWITCH : NodeInfo.TYPE_ADAPTER);
