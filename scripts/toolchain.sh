@@ -11,7 +11,7 @@ java_options=(
     -XX:+DisplayVMOutputToStderr -Xlog:disable -Xlog:all=error:stderr -Xlog:aot=off -Xlog:cds=off
     -Dpicocli.disable.closures=true "-Dpicocli.converters.excludes=java.(sql|time).*"
     "-Dmuslin.launcher=$root/muslin" "-Dmuslin.shim=$dist/lib/libmuslin.so"
-    -cp "$dist/lib/muslin-cli.jar:$dist/lib/muslin.jar:$dist/lib/picocli.jar:$dist/lib/jackson-core.jar"
+    -cp "$dist/lib/muslin-cli.jar:$dist/lib/muslin.jar:$dist/lib/picocli.jar:$dist/lib/jackson-core.jar:$dist/lib/snakeyaml-engine.jar"
 )
 
 is_jdk_25() {

@@ -6,6 +6,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import muslin.cluster.Census;
+import muslin.cluster.ClusterOptions;
 import muslin.cluster.Places;
 import muslin.cluster.PortSnapshot;
 import muslin.cluster.WriteStream;
@@ -25,11 +26,9 @@ public final class Fabric implements AutoCloseable {
         this.live = live;
     }
 
-    public static Fabric start(String name, FabricOptions options, Installation installation)
+    public static Fabric start(String name, ClusterOptions options, Installation installation)
             throws IOException, InterruptedException {
-        return new Fabric(
-                name,
-                LiveFabric.start(name, options.topology(), options.linkRate(), options.deviceName(), installation));
+        return new Fabric(name, LiveFabric.start(name, options, installation));
     }
 
     public String name() {

@@ -13,7 +13,7 @@ import org.junit.jupiter.api.Test;
 class ArchitectureTest {
     /** A package uses only the rows above its own. The root package comes last. */
     private static final List<List<String>> ROWS = List.of(
-            row("bits", "engine"),
+            row("bits", "engine", "text"),
             row("wire", "abi"),
             row("fabric", "transport"),
             row("adapter"),

@@ -9,7 +9,6 @@ import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
-import tools.jackson.core.JsonGenerator;
 
 /** {@code muslin counters}. */
 @Command(
@@ -38,38 +37,11 @@ final class CountersCommand extends FabricCommand {
     void run(Fabric fabric, PrintWriter out) {
         List<PortSnapshot> ports = fabric.ports(place);
         if (json) {
-            printJson(ports, out);
+            Json.print(Map.of("ports", ports), out);
         } else if (place != null && ports.size() == 1) {
             CounterTables.printDetail(ports.getFirst(), out);
         } else {
             CounterTables.printOverview(place == null ? CounterTables.used(ports) : ports, out);
         }
-    }
-
-    private static void printJson(List<PortSnapshot> ports, PrintWriter out) {
-        JsonGenerator json = json(out).writeStartObject().writeArrayPropertyStart("ports");
-        for (PortSnapshot port : ports) {
-            json.writeStartObject()
-                    .writeStringProperty("node", port.node())
-                    .writeNumberProperty("port", port.port())
-                    .writeNumberProperty("lid", port.lid())
-                    .writeStringProperty("state", port.state())
-                    .writeStringProperty("rate", port.rate())
-                    .writeStringProperty("peer", port.peer());
-            writeCounts(json, "counters", port.counters());
-            json.writeObjectPropertyStart("lanes");
-            port.lanes().forEach((vl, counts) -> writeCounts(json, vl.toString(), counts));
-            json.writeEndObject();
-            writeCounts(json, "transport", port.transport());
-            json.writeEndObject();
-        }
-        json.writeEndArray().writeEndObject().flush();
-        out.println();
-    }
-
-    private static void writeCounts(JsonGenerator json, String name, Map<String, Long> counts) {
-        json.writeObjectPropertyStart(name);
-        counts.forEach(json::writeNumberProperty);
-        json.writeEndObject();
     }
 }

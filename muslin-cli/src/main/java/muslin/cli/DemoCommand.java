@@ -40,8 +40,8 @@ final class DemoCommand implements Callable<Integer> {
         Census census = fabric.census();
         String client = "node" + census.adapters();
         System.out.printf(
-                "Muslin is running %s: hosts %d, switches %d, links %d of %s.%n",
-                flags.topology, census.adapters(), census.switches(), census.links(), flags.linkSpeed);
+                "Muslin is running a fabric: hosts %d, switches %d, links %d.%n",
+                census.adapters(), census.switches(), census.links());
         if (builtIn) {
             moveBuiltInTraffic(fabric, client);
         } else {

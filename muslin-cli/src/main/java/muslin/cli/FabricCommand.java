@@ -17,9 +17,6 @@ import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Spec;
-import tools.jackson.core.JsonGenerator;
-import tools.jackson.core.ObjectWriteContext;
-import tools.jackson.core.json.JsonFactory;
 
 /** A command about a running fabric. It sends its arguments to the fabric's process, which parses and runs them. */
 abstract class FabricCommand implements Callable<Integer> {
@@ -61,9 +58,5 @@ abstract class FabricCommand implements Callable<Integer> {
         } catch (EOFException cutOff) {
             throw new IOException("the fabric stopped before it answered", cutOff);
         }
-    }
-
-    static JsonGenerator json(PrintWriter out) {
-        return new JsonFactory().createGenerator(ObjectWriteContext.empty(), out);
     }
 }

@@ -2,40 +2,73 @@ package muslin.cli;
 
 import java.io.IOException;
 import java.nio.file.Path;
+import java.util.Objects;
 import java.util.SplittableRandom;
 import java.util.function.Function;
 import muslin.Fabric;
-import muslin.FabricOptions;
+import muslin.cluster.ClusterOptions;
 import muslin.cluster.Topology;
 import muslin.cluster.TopologySpec;
 import muslin.fabric.LinkRate;
 import muslin.live.Installation;
+import muslin.text.Nearest;
+import muslin.text.Numbers;
+import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
 
-/** The options of the commands that start a fabric. */
+/** The options of the commands that start a fabric. Each overrides the key of its name in the configuration file. */
 final class FabricFlags {
+    private enum Manager {
+        BUILTIN,
+        NONE
+    }
+
     @Option(
             names = {"-t", "--topology"},
-            paramLabel = "SPEC",
-            description = "star:N (N hosts on one switch) or fat-tree:radix=K,levels=L. Either may go on with"
-                    + " ,adapters=A,ports=P,lmc=M. Default: ${DEFAULT-VALUE}.")
+            paramLabel = "SPEC|FILE",
+            description = TopologyArgument.HELP + " Default: star:4.")
+    @Nullable
     String topology;
 
     @Option(
             names = "--link-speed",
             paramLabel = "SPEED",
-            description = "A width and a generation, such as 4xEDR, or a data rate, such as 100G."
-                    + " Default: ${DEFAULT-VALUE}.")
-    String linkSpeed = "4xHDR";
+            description = "For every link: a width and a generation, such as 4xEDR, or a data rate, such as 100G."
+                    + " Default: what the topology says, or else 4xHDR.")
+    @Nullable
+    String linkSpeed;
+
+    @Option(
+            names = "--sm",
+            paramLabel = "builtin|none",
+            description = "With none, ports wait in Init for a subnet manager of your own. Default: builtin.")
+    @Nullable
+    String manager;
 
     @Option(
             names = "--device-name",
             paramLabel = "NAME",
-            description = "What programs see each host's adapter as. Default: ${DEFAULT-VALUE}.")
-    String deviceName = "muslin0";
+            description =
+                    "What programs see each host's adapter as. Default: " + ClusterOptions.DEFAULT_DEVICE_NAME + ".")
+    @Nullable
+    String deviceName;
+
+    @Option(
+            names = "--seed",
+            paramLabel = "N",
+            description = "What random choices follow. Default: " + ClusterOptions.DEFAULT_SEED + ".")
+    @Nullable
+    String seed;
+
+    @Option(names = "--config", paramLabel = "FILE.yaml", description = "A file with these options as its keys.")
+    @Nullable
+    Path configFile;
+
+    private final String defaultTopology;
+    private Yaml.@Nullable Mapping config;
 
     FabricFlags(String defaultTopology) {
-        topology = defaultTopology;
+        this.defaultTopology = defaultTopology;
     }
 
     FabricFlags() {
@@ -48,24 +81,48 @@ final class FabricFlags {
     }
 
     Fabric start(String name) throws IOException, InterruptedException {
-        Topology plan = parse("--topology", topology, TopologySpec::parse);
-        LinkRate rate = parse("--link-speed", linkSpeed, LinkRate::parse);
-        FabricOptions options = parse("--device-name", deviceName, device -> new FabricOptions(plan, rate, device));
-        Fabric fabric = Fabric.start(name, options, installation());
+        config = configFile == null
+                ? null
+                : Yaml.read(configFile).mapping("topology", "link-speed", "sm", "device-name", "seed");
+        Fabric fabric = Fabric.start(name, options(), installation());
         ControlServer.serve(fabric);
         return fabric;
+    }
+
+    private ClusterOptions options() {
+        Topology plan = setting("topology", topology, text -> TopologyArgument.resolve(text, directoryOf(topology)));
+        return new ClusterOptions(
+                plan != null ? plan : TopologySpec.parse(defaultTopology),
+                setting("link-speed", linkSpeed, LinkRate::parse),
+                Objects.requireNonNullElse(
+                        setting("device-name", deviceName, ClusterOptions::checkDeviceName),
+                        ClusterOptions.DEFAULT_DEVICE_NAME),
+                setting("sm", manager, text -> Nearest.constant("a subnet manager", text, Manager.class))
+                        != Manager.NONE,
+                Objects.requireNonNullElse(
+                        setting("seed", seed, text -> Numbers.whole("the seed", text, Long.MIN_VALUE, Long.MAX_VALUE)),
+                        ClusterOptions.DEFAULT_SEED));
+    }
+
+    /** A path in the configuration file is relative to that file. */
+    private Path directoryOf(@Nullable String flag) {
+        return flag != null || config == null ? Path.of("") : config.whole().directory();
+    }
+
+    private <T> @Nullable T setting(String key, @Nullable String flag, Function<String, T> parser) {
+        if (flag == null) {
+            Yaml value = config == null ? null : config.get(key);
+            return value == null ? null : value.as(parser);
+        }
+        try {
+            return parser.apply(flag);
+        } catch (IllegalArgumentException mistake) {
+            throw new IllegalArgumentException("--" + key + ": " + mistake.getMessage(), mistake);
+        }
     }
 
     static Installation installation() {
         return new Installation(
                 Path.of(System.getProperty("muslin.launcher")), Path.of(System.getProperty("muslin.shim")));
-    }
-
-    private static <T> T parse(String option, String text, Function<String, T> parser) {
-        try {
-            return parser.apply(text);
-        } catch (IllegalArgumentException mistake) {
-            throw new IllegalArgumentException(option + ": " + mistake.getMessage(), mistake);
-        }
     }
 }

@@ -87,7 +87,6 @@ final class UpCommand implements Callable<Integer> {
         command.addAll(spec.root().commandLine().getParseResult().originalArgs());
         command.add(2, AS_DAEMON);
         Process daemon = new ProcessBuilder(command)
-                .directory(new File("/"))
                 .redirectInput(new File("/dev/null"))
                 .redirectError(ProcessBuilder.Redirect.INHERIT)
                 .start();

@@ -1,11 +1,12 @@
 package muslin.adapter;
 
 import java.util.ArrayDeque;
+import muslin.engine.Cause;
 import muslin.engine.Counters;
 import muslin.engine.Engine;
+import muslin.fabric.Discard;
 import muslin.fabric.EndPort;
 import muslin.fabric.Port;
-import muslin.fabric.PortCounter;
 import muslin.transport.QueuePair;
 import muslin.transport.TransportCounter;
 import muslin.transport.TransportPort;
@@ -50,7 +51,7 @@ public final class AdapterPort extends EndPort implements TransportPort, Port.Cl
 
     @Override
     public void schedule(QueuePair qp) {
-        int vl = link.vlOf(qp.attributes().route.sl());
+        int vl = link.laneMap().laneOf(0, qp.attributes().route.sl());
         lane(vl).add(qp);
         link.wake(vl);
     }
@@ -62,7 +63,7 @@ public final class AdapterPort extends EndPort implements TransportPort, Port.Cl
 
     @Override
     public void sendAtOnce(Packet packet) {
-        int vl = link.vlOf(packet);
+        int vl = link.laneMap().laneOf(0, packet);
         lane(vl).ready.add(packet);
         readyPackets++;
         link.wake(vl);
@@ -73,8 +74,7 @@ public final class AdapterPort extends EndPort implements TransportPort, Port.Cl
         if (readyPackets < QUEUED_MADS) {
             sendAtOnce(packet);
         } else {
-            link.counters().increment(PortCounter.XMIT_DISCARDS);
-            packet.release();
+            link.discard(packet, Discard.QUEUE_FULL, Cause.of("%d MADs already wait to be sent", QUEUED_MADS));
         }
     }
 
@@ -106,7 +106,7 @@ public final class AdapterPort extends EndPort implements TransportPort, Port.Cl
             lane.endTurn();
             return null;
         }
-        int packetVl = link.vlOf(packet);
+        int packetVl = link.laneMap().laneOf(0, packet);
         if (packetVl != vl || --lane.burstLeft == 0) {
             lane.endTurn();
             lane(packetVl).add(qp);

@@ -4,16 +4,14 @@ import static java.util.Objects.requireNonNull;
 
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Objects;
 import muslin.adapter.Adapter;
 import muslin.engine.Engine;
-import muslin.fabric.EndPort;
+import muslin.fabric.Link;
 import muslin.fabric.LinkRate;
 import muslin.fabric.Node;
 import muslin.fabric.Switch;
-import muslin.mgmt.MadRouter;
-import muslin.mgmt.ib.PerformanceAgent;
-import muslin.mgmt.ib.SubnetAgent;
-import muslin.mgmt.ib.TrapSender;
+import muslin.mgmt.ib.Agents;
 import muslin.sm.SubnetManager;
 import muslin.transport.Dma;
 import muslin.wire.MadPort;
@@ -22,6 +20,7 @@ import muslin.wire.PacketPool;
 /** The assembled model: nodes, cables, agents and the built-in manager, on one engine. */
 public final class Cluster {
     private final Engine engine;
+    private final ClusterOptions options;
     private final PacketPool packets = new PacketPool();
     private final Dma dma;
     private final List<Node> nodes = new ArrayList<>();
@@ -29,8 +28,11 @@ public final class Cluster {
     private final List<Switch> switches = new ArrayList<>();
 
     /** Copies into host memory wait at most {@code copyHoldPs} for others to join them. */
-    public Cluster(Engine engine, Topology topology, LinkRate rate, String deviceName, long copyHoldPs) {
+    public Cluster(Engine engine, ClusterOptions options, long copyHoldPs) {
         this.engine = engine;
+        this.options = options;
+        Topology topology = options.topology();
+        LinkRate rate = Objects.requireNonNullElse(options.linkRate(), LinkRate.DEFAULT);
         dma = new Dma(engine, copyHoldPs);
         SubnetManager manager = null;
         for (Topology.NodePlan plan : topology.nodes()) {
@@ -40,18 +42,21 @@ public final class Cluster {
                 switches.add(relay);
                 MadPort mads = add(relay).getFirst();
                 manager = manager == null
-                        ? new SubnetManager(nodes, relay.endPorts().getFirst(), mads)
+                        ? new SubnetManager(engine, nodes, relay.endPorts().getFirst(), mads)
                         : manager;
             } else {
-                addAdapter(plan, deviceName);
+                addAdapter(plan, options.deviceName());
             }
         }
         for (Topology.Cable cable : topology.cables()) {
-            nodes.get(cable.node())
-                    .port(cable.port())
-                    .connect(nodes.get(cable.otherNode()).port(cable.otherPort()), rate);
+            Link.connect(
+                    nodes.get(cable.node()).port(cable.port()),
+                    nodes.get(cable.otherNode()).port(cable.otherPort()),
+                    rate);
         }
-        requireNonNull(manager, "a fabric needs a switch").start(topology.lmc());
+        if (options.managed()) {
+            requireNonNull(manager, "a fabric needs a switch").start(topology.lmc());
+        }
     }
 
     /** A host's further adapters count on from the number that the first one's name ends in. */
@@ -75,17 +80,11 @@ public final class Cluster {
 
     private List<MadPort> add(Node node) {
         nodes.add(node);
-        var routers = new ArrayList<MadPort>(1);
-        for (EndPort port : node.endPorts()) {
-            MadRouter router = MadRouter.attach(port);
-            router.listen(new SubnetAgent(node, port, router));
-            router.listen(new PerformanceAgent(node, router));
-            var traps = new TrapSender(engine, port.address(), router);
-            router.listen(traps);
-            port.address().onPkeyViolation(traps::badPkey);
-            routers.add(router);
-        }
-        return routers;
+        return Agents.attach(engine, node);
+    }
+
+    public ClusterOptions options() {
+        return options;
     }
 
     public Engine engine() {

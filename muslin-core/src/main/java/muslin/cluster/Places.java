@@ -12,6 +12,8 @@ import muslin.adapter.Adapter;
 import muslin.fabric.EndPort;
 import muslin.fabric.Node;
 import muslin.fabric.Port;
+import muslin.fabric.Switch;
+import muslin.text.Nearest;
 
 /** Finds nodes and ports by what users call them. */
 public final class Places {
@@ -31,7 +33,8 @@ public final class Places {
         }
         throw new IllegalArgumentException("nothing is called '" + name + "': this fabric has "
                 + range("node", cluster.hosts().size()) + " and "
-                + range("switch", cluster.switches().size()));
+                + range("switch", cluster.switches().size()) + "; the nearest names are "
+                + Nearest.to(name, cluster.nodes().stream().map(Node::name).toList()));
     }
 
     public Host host(String name) {
@@ -57,6 +60,16 @@ public final class Places {
                     + node.ports().size());
         }
         return List.of(node.port(number));
+    }
+
+    /** The cabled ports that a place stands for: {@code NODE:PORT}, a host's first port, or all of a switch's. */
+    public List<Port> links(String place) {
+        List<Port> ports = ports(place);
+        List<Port> cabled = ports.stream().filter(port -> port.peer() != null).toList();
+        if (cabled.isEmpty()) {
+            throw new IllegalArgumentException("'" + place + "' has no cable");
+        }
+        return ports.getFirst().node() instanceof Switch ? cabled : cabled.subList(0, 1);
     }
 
     /** Everything that a node answers to, in lower case, its name first. */

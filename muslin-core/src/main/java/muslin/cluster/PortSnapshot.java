@@ -43,7 +43,7 @@ public record PortSnapshot(
                 endPort.address().lid(),
                 port.state().name(),
                 port.rate().toString(),
-                peer == null ? null : peer.node().name() + ":" + peer.number(),
+                peer == null ? null : peer.name(),
                 read(port.counters(), List.of(PortCounter.values()), PortCounter::label),
                 lanes,
                 endPort instanceof AdapterPort own

@@ -17,6 +17,7 @@ public final class Engine {
     // Timers are many and rarely fire. Kept apart, they do not deepen the heap that every packet passes through.
     private final EventHeap soon = new EventHeap();
     private final EventHeap later = new EventHeap();
+    private final Journal journal = new Journal(this);
     private long nowPs;
     private long scheduled;
 
@@ -30,6 +31,10 @@ public final class Engine {
 
     public long nowPs() {
         return nowPs;
+    }
+
+    public Journal journal() {
+        return journal;
     }
 
     /** Schedules the event, or moves it if it is already scheduled. */

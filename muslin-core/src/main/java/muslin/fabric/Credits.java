@@ -29,6 +29,10 @@ final class Credits {
         return true;
     }
 
+    void overdraw(int wanted) {
+        available -= wanted;
+    }
+
     private void collect(long nowPs) {
         while (count > 0 && nowPs - arrivalPs[first] >= 0) {
             available += blocks[first];

@@ -1,6 +1,7 @@
 package muslin.fabric;
 
 import muslin.engine.Counters;
+import muslin.engine.Timer;
 import muslin.wire.Packet;
 import org.jspecify.annotations.Nullable;
 
@@ -10,9 +11,16 @@ final class Lane {
     final Credits credits = new Credits();
     final Counters<PortCounter> counters = new Counters<>(PortCounter.PER_LANE.size());
 
-    /** The packet that is next on the wire, pulled and waiting for credits. */
+    /** The packet that is next on the wire, pulled and held up. */
     @Nullable
     Packet head;
+
+    /** Up to when the head's wait has been counted. */
+    long waitCountedPs;
+
+    /** Runs while the head waits, if its life is limited. */
+    @Nullable
+    Timer headLife;
 
     Lane(int vl) {
         this.vl = vl;

@@ -50,6 +50,17 @@ public record LinkRate(int width, LinkSpeed speed, long femtosecondsPerByte) {
         return bytes * femtosecondsPerByte / 1000;
     }
 
+    /** XmitWait counts in the time that one of the link's physical lanes takes for a byte. */
+    long ticks(long durationPs) {
+        return (long) (durationPs * 1000.0 / (femtosecondsPerByte * width));
+    }
+
+    /** This link with fewer or slower physical lanes. */
+    public LinkRate degradedTo(int lanes, LinkSpeed slower) {
+        double share = lanes * slower.dataGbps / (width * speed.dataGbps);
+        return new LinkRate(lanes, slower, Math.round(femtosecondsPerByte / share));
+    }
+
     public double nominalGbps() {
         return width * speed.nominalGbps;
     }

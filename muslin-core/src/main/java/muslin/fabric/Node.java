@@ -1,6 +1,8 @@
 package muslin.fabric;
 
+import java.util.ArrayList;
 import java.util.List;
+import java.util.function.Consumer;
 
 /** An adapter or a switch. */
 public abstract class Node {
@@ -12,6 +14,7 @@ public abstract class Node {
     private final String name;
     private final String description;
     private final long guid;
+    private final List<Consumer<Port>> watchers = new ArrayList<>(0);
 
     protected Node(String name, String description, long guid) {
         this.name = name;
@@ -36,6 +39,17 @@ public abstract class Node {
 
     /** The ports that have LIDs: all of an adapter's, or a switch's port 0. */
     public abstract List<? extends EndPort> endPorts();
+
+    /** The watcher is told whenever a port's state or rate has changed. */
+    public final void watch(Consumer<Port> watcher) {
+        watchers.add(watcher);
+    }
+
+    final void announce(Port port) {
+        for (int i = 0; i < watchers.size(); i++) {
+            watchers.get(i).accept(port);
+        }
+    }
 
     public final boolean hasPort(int number) {
         return number >= 1 && number <= ports().size();

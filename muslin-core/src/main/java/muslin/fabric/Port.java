@@ -1,14 +1,19 @@
 package muslin.fabric;
 
+import static java.util.Objects.requireNonNull;
+
+import java.util.List;
+import java.util.stream.Stream;
+import muslin.engine.Cause;
 import muslin.engine.Counters;
 import muslin.engine.Engine;
-import muslin.engine.Event;
+import muslin.engine.Journal;
 import muslin.wire.Lrh;
 import muslin.wire.Packet;
 import org.jspecify.annotations.Nullable;
 
-/** One end of a link. It sends VL15 first and takes the data lanes in turn. */
-public final class Port extends Event implements Packet.Receiver {
+/** One end of a link: its state, its lanes and its counters. */
+public final class Port implements Packet.Receiver {
     /** The adapter or switch behind a port. */
     public interface Client {
         /** The lane's next packet, or null if there is none until the lane is woken again. */
@@ -39,26 +44,28 @@ public final class Port extends Event implements Packet.Receiver {
     public static final int PHYSICALLY_POLLING = 2;
     public static final int PHYSICALLY_UP = 5;
 
+    final boolean cutsThrough;
+    final Counters<PortCounter> counters = new Counters<>(PortCounter.COUNT);
+
     private final Engine engine;
     private final Node node;
     private final int number;
     private final Client client;
-    private final boolean cutsThrough;
-    private final Counters<PortCounter> counters = new Counters<>(PortCounter.COUNT);
+    private final Transmitter transmitter;
+    private final LaneMap laneMap = new LaneMap();
     private final @Nullable Lane[] lanes = new Lane[LANES];
-    private final Packet.Receiver loop;
+    private @Nullable Counters<Discard> discards;
+    private @Nullable Link link;
     private @Nullable Port peer;
+
+    /** Outlasts the cable, since the peer's packets may still be in the buffers. */
+    private @Nullable Port creditor;
+
+    private Packet.Receiver inlet = this;
+    private @Nullable List<LinkTap> taps;
     private LinkRate rate = LinkRate.DEFAULT;
     private PortState state = PortState.DOWN;
-    private long busyUntilPs;
-
-    /** A bit for each lane that has, or may have, a packet. */
-    private int awakeLanes;
-
-    /** A bit for each lane whose packet waits for credits that are not even on their way. */
-    private int starvedLanes;
-
-    private int lastDataLane;
+    private long headLifePs = Engine.NEVER;
 
     public Port(Engine engine, Node node, int number, Client client) {
         this.engine = engine;
@@ -66,23 +73,42 @@ public final class Port extends Event implements Packet.Receiver {
         this.number = number;
         this.client = client;
         cutsThrough = node instanceof Switch;
-        loop = client::receiveLooped;
-        busyUntilPs = engine.nowPs();
+        transmitter = new Transmitter(engine, this, client);
     }
 
-    /** Plugs in a cable. Both ports then wait in Init for a subnet manager. */
-    public void connect(Port other, LinkRate linkRate) {
-        engine.check(peer == null && other.peer == null, "a port was cabled twice");
+    void plug(Link cable, Port other) {
+        engine.check(link == null, "a port was cabled twice");
+        link = cable;
         peer = other;
-        other.peer = this;
-        rate = other.rate = linkRate;
-        state = other.state = PortState.INIT;
+        creditor = other;
+        rate = cable.fullRate();
+    }
+
+    void unplug() {
+        link = null;
+        peer = null;
+    }
+
+    void setLinkUp(boolean up) {
+        state = up ? PortState.INIT : PortState.DOWN;
+        if (!up) {
+            counters.increment(PortCounter.LINK_DOWNED);
+            transmitter.reconsider();
+        }
+    }
+
+    void recoverAt(LinkRate changed) {
+        counters().add(PortCounter.LINK_ERROR_RECOVERIES, state == PortState.DOWN ? 0 : 1);
+        rate = changed;
     }
 
     /** False, and nothing changes, unless the step is from Init to Armed or from Armed to Active. */
     public boolean advanceTo(PortState next) {
         boolean legal = state != PortState.DOWN && next.ordinal() == state.ordinal() + 1;
-        state = legal ? next : state;
+        if (legal) {
+            state = next;
+            node.announce(this);
+        }
         return legal;
     }
 
@@ -94,6 +120,17 @@ public final class Port extends Event implements Packet.Receiver {
         return number;
     }
 
+    /** As users name it. */
+    public String name() {
+        return node.name() + ":" + number;
+    }
+
+    /** Null if no cable is plugged in. */
+    public @Nullable Link link() {
+        return link;
+    }
+
+    /** The port at the cable's other end, whether the link is up or not. */
     public @Nullable Port peer() {
         return peer;
     }
@@ -112,13 +149,22 @@ public final class Port extends Event implements Packet.Receiver {
     }
 
     public Counters<PortCounter> counters() {
+        transmitter.countWaits();
         return counters;
     }
 
     /** Null for a lane that has never been used. */
     public @Nullable Counters<PortCounter> laneCounters(int vl) {
+        transmitter.countWaits();
         Lane lane = lanes[vl];
         return lane == null ? null : lane.counters;
+    }
+
+    public Counters<Discard> discards() {
+        if (discards == null) {
+            discards = new Counters<>(Discard.values().length);
+        }
+        return discards;
     }
 
     /** How many blocks of the far end's buffers this port's packets occupy. */
@@ -130,146 +176,169 @@ public final class Port extends Event implements Packet.Receiver {
         return blocks;
     }
 
-    public int vlOf(int sl) {
-        return sl % DATA_LANES;
+    /** Whether the lane has a packet that nothing under way will let it send. */
+    public boolean isStarved(int vl) {
+        return transmitter.isStarved(vl);
     }
 
-    /** The lane that a packet takes out of this port. */
-    public int vlOf(Packet packet) {
-        return packet.vl() == Lrh.MANAGEMENT_VL ? Lrh.MANAGEMENT_VL : vlOf(packet.sl());
+    public Arbiter arbiter() {
+        return transmitter.arbiter();
+    }
+
+    public LaneMap laneMap() {
+        return laneMap;
+    }
+
+    public long headLifePs() {
+        return headLifePs;
+    }
+
+    /** How long a packet may be held up at the head of a lane before it is discarded, or {@link Engine#NEVER}. */
+    public void setHeadLifePs(long lifePs) {
+        headLifePs = lifePs;
     }
 
     /** The lane has a packet to pull. The pull comes as an event of its own. */
     public void wake(int vl) {
-        awakeLanes |= 1 << vl;
-        resumeAt(engine.nowPs());
+        transmitter.wake(vl);
     }
 
     /** As {@link #wake}, but a free wire pulls at once. */
     void offer(int vl) {
-        awakeLanes |= 1 << vl;
-        if (busyUntilPs - engine.nowPs() > 0) {
-            resumeAt(busyUntilPs);
-        } else {
-            fire();
-        }
+        transmitter.offer(vl);
     }
 
-    private void resumeAt(long timePs) {
-        engine.scheduleBy(this, busyUntilPs - timePs > 0 ? busyUntilPs : timePs);
+    public void addTap(LinkTap tap) {
+        taps = taps == null
+                ? List.of(tap)
+                : Stream.concat(taps.stream(), Stream.of(tap)).toList();
     }
 
-    @Override
-    protected void fire() {
-        int candidates = awakeLanes & ~starvedLanes;
-        // Pulling can wake this port again before the pulled packet has made it busy.
-        boolean free = engine.nowPs() - busyUntilPs >= 0;
-        while (free && candidates != 0) {
-            int vl = nextLane(candidates);
-            candidates &= ~(1 << vl);
-            free = !trySend(lane(vl));
-        }
-        if (!free && (awakeLanes & ~starvedLanes) != 0) {
-            resumeAt(busyUntilPs);
-        }
+    public void removeTap(LinkTap tap) {
+        List<LinkTap> rest = taps == null
+                ? List.of()
+                : taps.stream().filter(other -> !other.equals(tap)).toList();
+        taps = rest.isEmpty() ? null : rest;
     }
 
-    private int nextLane(int candidates) {
-        if ((candidates & (1 << Lrh.MANAGEMENT_VL)) != 0) {
-            return Lrh.MANAGEMENT_VL;
-        }
-        int later = candidates & (-2 << lastDataLane);
-        return Integer.numberOfTrailingZeros(later != 0 ? later : candidates);
+    /** What comes over the link goes to the receiver, which must pass it to this port or give up its buffer. */
+    public void receiveThrough(Packet.Receiver receiver) {
+        inlet = receiver;
     }
 
-    private boolean trySend(Lane lane) {
-        int vl = lane.vl;
-        Packet packet = lane.head != null ? lane.head : client.pull(vl);
-        if (packet == null) {
-            awakeLanes &= ~(1 << vl);
-            return false;
-        }
-        boolean management = vl == Lrh.MANAGEMENT_VL;
-        boolean loops = client.loopsBack(packet);
-        Port to = loops || !(management || state == PortState.ACTIVE) ? null : peer;
-        if (to != null && !management && !lane.credits.take(Credits.blocksFor(packet), engine.nowPs())) {
-            lane.head = packet;
-            if (lane.credits.areReturning()) {
-                resumeAt(lane.credits.nextArrivalPs());
-            } else {
-                starvedLanes |= 1 << vl;
-            }
-            return false;
-        }
-        lane.head = null;
-        lastDataLane = management ? lastDataLane : vl;
-        occupyWire(packet);
-        client.departing(vl, packet, busyUntilPs);
-        if (!client.hasMore(vl)) {
-            awakeLanes &= ~(1 << vl);
-        }
-        Lrh.VL.set(packet.headers, 0, vl);
-        if (to != null) {
-            transmit(lane, packet, to);
-        } else if (loops) {
-            packet.travel(engine, loop, busyUntilPs, busyUntilPs);
-        } else {
-            counters.increment(PortCounter.XMIT_DISCARDS);
-            packet.release();
-        }
-        return true;
+    boolean carries(int vl) {
+        return vl == Lrh.MANAGEMENT_VL ? state != PortState.DOWN : state == PortState.ACTIVE && vl != LaneMap.NO_LANE;
     }
 
-    private void occupyWire(Packet packet) {
-        busyUntilPs = engine.nowPs() + rate.wireTimePs(packet.words() * 4 + Packet.VCRC_BYTES);
-        // A packet that cuts through cannot leave faster than it comes in.
-        if (cutsThrough && packet.tailPs() + SWITCH_DELAY_PS - busyUntilPs > 0) {
-            busyUntilPs = packet.tailPs() + SWITCH_DELAY_PS;
-        }
-    }
-
-    private void transmit(Lane lane, Packet packet, Port to) {
-        count(lane, packet, PortCounter.XMIT_DATA, PortCounter.XMIT_PACKETS);
+    void transmit(Lane lane, Packet packet, long sentPs) {
+        count(lane, packet.words(), PortCounter.XMIT_DATA, PortCounter.XMIT_PACKETS);
         counters.increment(
                 Lrh.isMulticast(packet.dlid()) ? PortCounter.MULTICAST_XMIT_PACKETS : PortCounter.UNICAST_XMIT_PACKETS);
-        long tailPs = busyUntilPs + CABLE_DELAY_PS;
-        packet.travel(engine, to, to.cutsThrough ? engine.nowPs() + CABLE_DELAY_PS + SWITCH_DELAY_PS : tailPs, tailPs);
+        for (int i = 0; taps != null && i < taps.size(); i++) {
+            taps.get(i).sent(packet);
+        }
+        Port to = requireNonNull(peer);
+        long tailPs = sentPs + CABLE_DELAY_PS;
+        packet.travel(
+                engine, to.inlet, to.cutsThrough ? engine.nowPs() + CABLE_DELAY_PS + SWITCH_DELAY_PS : tailPs, tailPs);
     }
 
     @Override
     public void arrive(Packet packet) {
-        count(lane(packet.vl()), packet, PortCounter.RCV_DATA, PortCounter.RCV_PACKETS);
+        if (state == PortState.DOWN) {
+            lose(packet, Cause.of("the link went down under it"));
+            return;
+        }
+        count(lane(packet.vl()), packet.words(), PortCounter.RCV_DATA, PortCounter.RCV_PACKETS);
         counters.increment(
                 Lrh.isMulticast(packet.dlid()) ? PortCounter.MULTICAST_RCV_PACKETS : PortCounter.UNICAST_RCV_PACKETS);
-        if (packet.vl() == Lrh.MANAGEMENT_VL || state == PortState.ACTIVE || state == PortState.ARMED) {
+        for (int i = 0; taps != null && i < taps.size(); i++) {
+            taps.get(i).received(packet);
+        }
+        if (state != PortState.INIT || packet.vl() == Lrh.MANAGEMENT_VL) {
             client.receive(packet);
         } else {
-            freeBuffer(packet, engine.nowPs());
-            packet.release();
+            lose(packet, Cause.of("the port is still in Init, where it takes only management packets"));
         }
     }
 
-    private void count(Lane lane, Packet packet, PortCounter data, PortCounter packets) {
-        counters.add(data, packet.words());
+    /** The packet came in as these bytes, which have failed their check. */
+    public void arriveDamaged(Packet packet, byte[] wire, Cause cause) {
+        count(lane(packet.vl()), packet.words(), PortCounter.RCV_DATA, PortCounter.RCV_PACKETS);
+        for (int i = 0; taps != null && i < taps.size(); i++) {
+            taps.get(i).receivedDamaged(wire);
+        }
+        discardArrival(packet, Discard.BAD_CRC, cause);
+    }
+
+    private void count(Lane lane, int words, PortCounter data, PortCounter packets) {
+        counters.add(data, words);
         counters.increment(packets);
-        lane.counters.add(data, packet.words());
+        lane.counters.add(data, words);
         lane.counters.increment(packets);
+    }
+
+    /** Ends a packet that was coming in, with no counter to show for it. */
+    public void lose(Packet packet, Cause cause) {
+        freeBuffer(packet, engine.nowPs());
+        drop(packet, cause);
+    }
+
+    void discardArrival(Packet packet, Discard reason, Cause cause) {
+        freeBuffer(packet, engine.nowPs());
+        discard(packet, reason, cause);
+    }
+
+    void discardUncarried(Packet packet) {
+        if (state == PortState.ACTIVE) {
+            discard(
+                    packet,
+                    Discard.NO_LANE,
+                    Cause.of("the port's SL-to-VL table gives SL %d no working lane", packet.sl()));
+        } else if (state == PortState.DOWN) {
+            discard(
+                    packet,
+                    Discard.LINK_INACTIVE,
+                    Cause.of(link == null ? "the port has no cable" : "the link is down"));
+        } else {
+            discard(
+                    packet,
+                    Discard.LINK_INACTIVE,
+                    Cause.of("the port is not Active yet: it waits for a subnet manager"));
+        }
+    }
+
+    /** Ends a packet that holds no buffer of this port's. */
+    public void discard(Packet packet, Discard reason, Cause cause) {
+        counters.increment(reason.summary);
+        discards().increment(reason);
+        drop(packet, cause);
+    }
+
+    private void drop(Packet packet, Cause cause) {
+        // Discovery tries ports without knowing what is there.
+        boolean probe = packet.dlid() == Lrh.PERMISSIVE_LID;
+        engine.journal()
+                .addSetback(probe ? Journal.Kind.ROUTINE_DROP : Journal.Kind.DROP, name(), packet.flow(), cause);
+        packet.release();
+    }
+
+    /** Makes room for a packet that the peer took no credits for. The peer then has that many fewer. */
+    public void overdrawFor(Packet packet) {
+        if (creditor != null && packet.vl() != Lrh.MANAGEMENT_VL) {
+            creditor.lane(packet.vl()).credits.overdraw(Credits.blocksFor(packet));
+        }
     }
 
     /** A packet that came in here will have left its buffer at the given time. */
     public void freeBuffer(Packet packet, long atPs) {
         int vl = packet.vl();
-        if (peer != null && vl != Lrh.MANAGEMENT_VL) {
-            Credits credits = peer.lane(vl).credits;
-            credits.giveBack(Credits.blocksFor(packet), atPs + CABLE_DELAY_PS);
-            if ((peer.starvedLanes & (1 << vl)) != 0) {
-                peer.starvedLanes &= ~(1 << vl);
-                peer.resumeAt(credits.nextArrivalPs());
-            }
+        if (creditor != null && vl != Lrh.MANAGEMENT_VL) {
+            creditor.transmitter.giveCredits(creditor.lane(vl), Credits.blocksFor(packet), atPs + CABLE_DELAY_PS);
         }
     }
 
-    private Lane lane(int vl) {
+    Lane lane(int vl) {
         Lane lane = lanes[vl];
         if (lane == null) {
             lane = lanes[vl] = new Lane(vl);

@@ -8,6 +8,7 @@ public enum PortCounter {
     RCV_DATA("PortRcvData", "port_rcv_data"),
     XMIT_PACKETS("PortXmitPkts", "port_xmit_packets"),
     RCV_PACKETS("PortRcvPkts", "port_rcv_packets"),
+    XMIT_WAIT("PortXmitWait", "port_xmit_wait"),
     UNICAST_XMIT_PACKETS("PortUnicastXmitPkts", "unicast_xmit_packets"),
     UNICAST_RCV_PACKETS("PortUnicastRcvPkts", "unicast_rcv_packets"),
     MULTICAST_XMIT_PACKETS("PortMulticastXmitPkts", "multicast_xmit_packets"),
@@ -28,7 +29,7 @@ public enum PortCounter {
     static final int COUNT = values().length;
 
     /** The first counters are also kept for each lane. */
-    public static final List<PortCounter> PER_LANE = List.of(XMIT_DATA, RCV_DATA, XMIT_PACKETS, RCV_PACKETS);
+    public static final List<PortCounter> PER_LANE = List.of(XMIT_DATA, RCV_DATA, XMIT_PACKETS, RCV_PACKETS, XMIT_WAIT);
 
     private final String attributeName;
     private final String label;

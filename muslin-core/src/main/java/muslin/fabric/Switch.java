@@ -4,6 +4,7 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.BitSet;
 import java.util.List;
+import muslin.engine.Cause;
 import muslin.engine.Engine;
 import muslin.wire.Lrh;
 import muslin.wire.Packet;
@@ -106,7 +107,11 @@ public final class Switch extends Node {
             return;
         }
         if (members == null) {
-            from.counters().increment(PortCounter.RCV_SWITCH_RELAY_ERRORS);
+            from.discardArrival(
+                    packet,
+                    Discard.DLID_MAPPING,
+                    Cause.of("the switch has no group with multicast LID %#x", packet.dlid()));
+            return;
         }
         from.freeBuffer(packet, engine.nowPs());
         packet.release();
@@ -118,17 +123,21 @@ public final class Switch extends Node {
             return;
         }
         int out = packet.dlid() == Lrh.PERMISSIVE_LID ? 0 : route(packet.dlid());
-        if (out != 0 && out != NO_ROUTE && out != from.number()) {
-            outputs[out].enqueue(packet, from.number());
-            return;
-        }
-        from.freeBuffer(packet, engine.nowPs());
         if (out == 0) {
+            from.freeBuffer(packet, engine.nowPs());
             portZero.deliverMad(packet, from.number());
+            packet.release();
+        } else if (out == NO_ROUTE) {
+            from.discardArrival(
+                    packet, Discard.DLID_MAPPING, Cause.of("the switch has no route to LID %d", packet.dlid()));
+        } else if (out == from.number()) {
+            from.discardArrival(
+                    packet,
+                    Discard.LOOPING,
+                    Cause.of("the switch's route to LID %d leads back out of this port", packet.dlid()));
         } else {
-            from.counters().increment(PortCounter.RCV_SWITCH_RELAY_ERRORS);
+            outputs[out].enqueue(packet, from.number());
         }
-        packet.release();
     }
 
     private final class ManagementPort extends EndPort {

@@ -1,6 +1,7 @@
 package muslin.fabric;
 
 import java.util.ArrayDeque;
+import muslin.engine.Cause;
 import muslin.engine.Engine;
 import muslin.wire.Lrh;
 import muslin.wire.Packet;
@@ -43,15 +44,27 @@ final class SwitchPort implements Port.Client {
     }
 
     void enqueue(Packet packet, int inputPort) {
-        int vl = port.vlOf(packet);
+        int vl = port.laneMap().laneOf(inputPort, packet);
+        if (vl == LaneMap.NO_LANE && inputPort != 0) {
+            owner.port(inputPort)
+                    .discardArrival(
+                            packet,
+                            Discard.VL_MAPPING,
+                            Cause.of(
+                                    "the SL-to-VL table of port %d gives SL %d no working lane",
+                                    port.number(), packet.sl()));
+            return;
+        }
         OutputLane lane = lane(vl);
         Input input = lane.inputs[inputPort];
         if (input == null) {
             input = lane.inputs[inputPort] = new Input(inputPort == 0 ? null : owner.port(inputPort));
         }
         if (input.packets.size() == UNCREDITED_PACKETS) {
-            port.counters().increment(vl == Lrh.MANAGEMENT_VL ? PortCounter.VL15_DROPPED : PortCounter.XMIT_DISCARDS);
-            packet.release();
+            port.discard(
+                    packet,
+                    vl == Lrh.MANAGEMENT_VL ? Discard.MANAGEMENT_QUEUE_FULL : Discard.QUEUE_FULL,
+                    Cause.of("%d packets already wait for VL%d", UNCREDITED_PACKETS, vl));
             return;
         }
         if (input.packets.size() == 0) {

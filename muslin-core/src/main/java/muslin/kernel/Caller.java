@@ -6,6 +6,8 @@ import org.jspecify.annotations.Nullable;
 
 /** The process that is making a call. */
 public interface Caller {
+    int pid();
+
     HostMemory memory();
 
     byte[] copyIn(long address, int length) throws KernelException;

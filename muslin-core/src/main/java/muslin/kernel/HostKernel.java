@@ -2,8 +2,10 @@ package muslin.kernel;
 
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.UUID;
 import java.util.function.Supplier;
 import muslin.abi.Errno;
@@ -26,6 +28,8 @@ public final class HostKernel {
     /** Host-wide, so that a handle alone names a doorbell. */
     final KeyTable<VerbsObject> handles = new KeyTable<>("verbs objects", (1 << 24) - 1, 0);
 
+    final Set<VerbsContext> contexts = new LinkedHashSet<>();
+
     private final List<UmadPort> umadPorts = new ArrayList<>();
     private final Map<Adapter, int[]> objectCounts = new HashMap<>();
 
@@ -39,6 +43,7 @@ public final class HostKernel {
                     new UmadPort(engine, host.mads().get(index), port.address().port(), index));
         }
         cm = new RdmaCm(this);
+        host.adapters().forEach(adapter -> PortEvents.watch(adapter, contexts));
     }
 
     /** Every file's path from the root, and what gives its content now. */

@@ -94,7 +94,7 @@ final class Sysfs {
         }
         for (int i = 0; i < Port.LANES; i++) {
             int sl = i;
-            live(directory + "sl2vl/" + sl, () -> link.vlOf(sl));
+            live(directory + "sl2vl/" + sl, () -> link.laneMap().entry(0, sl));
         }
         for (PortCounter counter : PortCounter.values()) {
             live(

@@ -60,7 +60,8 @@ final class UverbsFile extends OpenFile {
         call.body(Uverbs.RESPONSE_ONLY);
         KernelException.require(context == null, Errno.EINVAL, "the device already has a context");
         call.reply(Uverbs.CONTEXT.blank().set("num_comp_vectors", CqObject.VECTORS));
-        context = new VerbsContext(kernel, kernel.host.adapters().get(adapterIndex), new RingSpace(area));
+        context = new VerbsContext(
+                kernel, kernel.host.adapters().get(adapterIndex), new RingSpace(area), call.caller.pid());
         call.caller.give(context.asyncEvents, call.replyAddress());
     }
 

@@ -23,10 +23,14 @@ final class VerbsContext {
     final HostKernel kernel;
     final Adapter adapter;
     final RingSpace rings;
+    /** Of the process that opened the device. */
+    final int pid;
+
     final EventFile asyncEvents;
     private final Set<VerbsObject> objects = new LinkedHashSet<>();
 
-    VerbsContext(HostKernel kernel, Adapter adapter, RingSpace rings) throws KernelException {
+    VerbsContext(HostKernel kernel, Adapter adapter, RingSpace rings, int pid) throws KernelException {
+        this.pid = pid;
         this.adapter = adapter;
         this.kernel = kernel;
         this.rings = rings;
@@ -37,6 +41,7 @@ final class VerbsContext {
                 traits.set("farewell_length", fatal.length).array("farewell").put(fatal);
             }
         };
+        kernel.contexts.add(this);
     }
 
     private static byte[] asyncRecord(long element, AsyncEvent event) {
@@ -51,7 +56,7 @@ final class VerbsContext {
         return adapter.transport();
     }
 
-    void raise(AsyncEvent event, long element, EventFile.Source source) {
+    void raise(AsyncEvent event, long element, EventFile.@Nullable Source source) {
         asyncEvents.post(asyncRecord(element, event), source);
     }
 
@@ -95,6 +100,7 @@ final class VerbsContext {
     }
 
     void close() {
+        kernel.contexts.remove(this);
         rings.abandon();
         for (VerbsObject.Kind kind : VerbsObject.Kind.values()) {
             for (VerbsObject object : objects) {

@@ -3,7 +3,7 @@ package muslin.live;
 import java.lang.foreign.Arena;
 import java.nio.file.Path;
 
-/** Frees this process from the terminal's signals and the pipes that it was started with. */
+/** Frees this process from the terminal's signals, and from the pipes and the directory that it was started with. */
 public final class Detachment {
     private static final int WRITE_CREATE_APPEND = 0x1 | 0x40 | 0x400;
 
@@ -18,6 +18,7 @@ public final class Detachment {
             Libc.DUP2.call(fd, 1);
             Libc.DUP2.call(fd, 2);
             Libc.close(fd);
+            Libc.CHDIR.call(arena.allocateFrom("/").address());
         }
     }
 }

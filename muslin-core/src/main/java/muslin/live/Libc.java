@@ -19,6 +19,7 @@ import muslin.kernel.KernelException;
 enum Libc {
     ACCEPT4,
     BIND,
+    CHDIR,
     CLOSE,
     DUP2,
     EPOLL_CREATE1,

@@ -6,9 +6,8 @@ import java.util.List;
 import java.util.function.Function;
 import muslin.abi.ShimProtocol;
 import muslin.cluster.Cluster;
-import muslin.cluster.Topology;
+import muslin.cluster.ClusterOptions;
 import muslin.engine.Engine;
-import muslin.fabric.LinkRate;
 import muslin.kernel.KernelException;
 
 /** A cluster that runs against the wall clock, with a directory through which programs attach. */
@@ -53,10 +52,9 @@ public final class LiveFabric {
         door.start();
     }
 
-    public static LiveFabric start(
-            String name, Topology topology, LinkRate rate, String deviceName, Installation installation)
+    public static LiveFabric start(String name, ClusterOptions options, Installation installation)
             throws IOException, InterruptedException {
-        var cluster = new Cluster(new Engine(), topology, rate, deviceName, COPY_HOLD_PS);
+        var cluster = new Cluster(new Engine(), options, COPY_HOLD_PS);
         FabricDirectory directory = FabricDirectory.claim(name);
         try {
             return new LiveFabric(name, cluster, installation, directory);

@@ -193,6 +193,10 @@ final class ProcessMemory implements HostMemory {
         return alive;
     }
 
+    int pid() {
+        return pid;
+    }
+
     /** No copy may be under way. */
     void close() {
         alive = false;

@@ -1,10 +1,10 @@
 package muslin.live;
 
 import muslin.cluster.Cluster;
+import muslin.cluster.ClusterOptions;
 import muslin.cluster.TopologySpec;
 import muslin.cluster.WriteStream;
 import muslin.engine.Engine;
-import muslin.fabric.LinkRate;
 import muslin.transport.VerbsException;
 
 /**
@@ -22,7 +22,7 @@ final class Rehearsal extends Thread {
     @Override
     public void run() {
         var engine = new Engine();
-        var cluster = new Cluster(engine, TopologySpec.parse("star:2"), LinkRate.DEFAULT, "", LiveFabric.COPY_HOLD_PS);
+        var cluster = new Cluster(engine, ClusterOptions.of(TopologySpec.parse("star:2")), LiveFabric.COPY_HOLD_PS);
         try {
             new WriteStream(engine, cluster.hosts().get(0), cluster.hosts().get(1), BYTES, _ -> {}).start();
         } catch (VerbsException impossible) {

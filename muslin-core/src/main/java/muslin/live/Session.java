@@ -111,6 +111,11 @@ final class Session implements Caller {
     }
 
     @Override
+    public int pid() {
+        return memory.pid();
+    }
+
+    @Override
     public HostMemory memory() {
         return memory;
     }

@@ -112,6 +112,18 @@ final class MulticastGroups {
         return update(bytes, group, founder, state);
     }
 
+    /** The links have changed. */
+    void reroute() {
+        groups.values().forEach(MulticastGroups::span);
+    }
+
+    private static void span(Group group) {
+        var leaves = new ArrayList<MulticastTree.Leaf>();
+        group.joinStates.forEach((station, held) -> leaves.add(new MulticastTree.Leaf(
+                station.node().port(station.address().port()), (held & (FULL_MEMBER | NON_MEMBER)) != 0)));
+        group.tree.span(leaves);
+    }
+
     private int update(byte[] bytes, Group group, Station member, int state) {
         group.joinStates.put(member, state);
         group.joinStates.remove(member, 0);
@@ -120,10 +132,7 @@ final class MulticastGroups {
             groups.remove(MGID.get(group.record, 0));
             mlidsInUse.clear(group.tree.mlid - FIRST_MLID);
         }
-        var leaves = new ArrayList<MulticastTree.Leaf>();
-        group.joinStates.forEach((station, held) -> leaves.add(new MulticastTree.Leaf(
-                station.node().port(station.address().port()), (held & (FULL_MEMBER | NON_MEMBER)) != 0)));
-        group.tree.span(leaves);
+        span(group);
 
         System.arraycopy(group.record, 0, bytes, AT, RECORD_BYTES);
         Sa.RECORD_WORDS.set(bytes, 0, RECORD_BYTES / Long.BYTES);

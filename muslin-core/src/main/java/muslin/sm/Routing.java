@@ -6,6 +6,7 @@ import java.util.HashMap;
 import java.util.List;
 import muslin.fabric.Node;
 import muslin.fabric.Port;
+import muslin.fabric.PortState;
 import muslin.fabric.Switch;
 
 /**
@@ -44,7 +45,7 @@ final class Routing {
             int links = 0;
             for (Port port : switches.get(i).ports()) {
                 Port peer = port.peer();
-                Integer index = peer == null ? null : indexes.get(peer.node());
+                Integer index = peer == null || port.state() == PortState.DOWN ? null : indexes.get(peer.node());
                 if (index != null) {
                     ports[links] = port.number();
                     far[links++] = index;
@@ -59,6 +60,7 @@ final class Routing {
         var lids = new ArrayList<List<Integer>>();
         var leaves = new ArrayList<Integer>();
         for (int i = 0; i < switches.size(); i++) {
+            switches.get(i).setTopLid(0);
             switches.get(i).setTopLid(topLid);
             lids.add(routeAttached(switches.get(i)));
             if (lids.get(i).size() > 1) {

@@ -32,6 +32,11 @@ final class SubnetAdministrator implements MadPort.Listener {
         groups = new MulticastGroups(subnet);
     }
 
+    /** The manager has finished a sweep. */
+    void linksChanged() {
+        groups.reroute();
+    }
+
     @Override
     public boolean take(Mad mad) {
         if (mad.get(Mad.CLASS) != Sa.CLASS || mad.isResponse()) {

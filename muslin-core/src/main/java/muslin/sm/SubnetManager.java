@@ -3,6 +3,8 @@ package muslin.sm;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import muslin.engine.Engine;
+import muslin.engine.Timer;
 import muslin.fabric.EndPort;
 import muslin.fabric.Node;
 import muslin.fabric.Port;
@@ -15,12 +17,23 @@ import muslin.wire.ib.SmInfo;
 
 /** Gives out LIDs, routes the switches and activates the links. It lives at one end port, where it answers SMInfo. */
 public final class SubnetManager implements MadPort.Listener {
+    /** From a link's change to the sweep that deals with it. */
+    public static final long SWEEP_DELAY_PS = Engine.MILLISECOND;
+
     private final List<Node> nodes;
+    private final List<Switch> switches = new ArrayList<>();
+    private final SubnetAdministrator administrator;
+    private final Timer sweep;
     private final EndPort home;
     private final MadPort mads;
     private int activity;
+    private int lmc;
+    private int topLid;
+    private boolean routesAreStale = true;
 
-    public SubnetManager(List<Node> nodes, EndPort home, MadPort mads) {
+    public SubnetManager(Engine engine, List<Node> nodes, EndPort home, MadPort mads) {
+        administrator = new SubnetAdministrator(nodes, mads);
+        sweep = new Timer(engine, this::sweep);
         this.nodes = nodes;
         this.home = home;
         this.mads = mads;
@@ -29,7 +42,7 @@ public final class SubnetManager implements MadPort.Listener {
     /** LIDs follow the order of the nodes. Each port of an adapter gets 2^{@code lmc} of them. */
     public void start(int lmc) {
         var endPorts = new ArrayList<EndPort>();
-        var switches = new ArrayList<Switch>();
+        this.lmc = lmc;
         for (Node node : nodes) {
             endPorts.addAll(node.endPorts());
             if (node instanceof Switch relay) {
@@ -48,16 +61,37 @@ public final class SubnetManager implements MadPort.Listener {
             EndPort port = endPorts.get(i);
             port.address().assign(Grh.LINK_LOCAL_PREFIX, lids[i], maskBits(port, lmc), ownLid);
         }
-        new Routing(switches, lmc).route(nextLid - 1);
+        topLid = nextLid - 1;
+        sweep();
+        nodes.forEach(node -> node.watch(this::notice));
+        home.hostManager(true);
+        mads.listen(this);
+        mads.listen(administrator);
+    }
+
+    /** The routes to an adapter stay while its link is down, since there is no other way to it. */
+    private void notice(Port port) {
+        if (port.state() == PortState.DOWN || port.state() == PortState.INIT) {
+            Port peer = port.peer();
+            routesAreStale |= peer == null || (port.node() instanceof Switch && peer.node() instanceof Switch);
+            if (!sweep.isRunning()) {
+                sweep.start(SWEEP_DELAY_PS);
+            }
+        }
+    }
+
+    private void sweep() {
+        if (routesAreStale) {
+            routesAreStale = false;
+            new Routing(switches, lmc).route(topLid);
+        }
         for (Node node : nodes) {
             for (Port port : node.ports()) {
                 port.advanceTo(PortState.ARMED);
                 port.advanceTo(PortState.ACTIVE);
             }
         }
-        home.hostManager(true);
-        mads.listen(this);
-        mads.listen(new SubnetAdministrator(nodes, mads));
+        administrator.linksChanged();
     }
 
     private static int maskBits(EndPort port, int lmc) {

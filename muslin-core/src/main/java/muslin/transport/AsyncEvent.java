@@ -10,6 +10,8 @@ public enum AsyncEvent {
     SQ_DRAINED(5),
     PATH_MIG(6),
     DEVICE_FATAL(8),
+    PORT_ACTIVE(9),
+    PORT_ERR(10),
     SRQ_LIMIT_REACHED(15),
     QP_LAST_WQE_REACHED(16);
 

@@ -27,6 +27,9 @@ public final class Packet extends Event {
     /** From the LRH to the last extended header. */
     public final byte[] headers = new byte[MAX_HEADER_BYTES];
 
+    /** For faults that pick one QP's packets. Only a datagram has it on the wire. */
+    public int sourceQpn;
+
     /** The link in whichever queue holds this packet. */
     @Nullable
     Packet next;
@@ -50,6 +53,7 @@ public final class Packet extends Event {
     /** Lays out blank headers for the opcode and fills in the fields that follow from the lengths. */
     public void format(int opcode, boolean global, int payloadLength) {
         pooled = false;
+        sourceQpn = 0;
         System.arraycopy(BLANK_HEADERS, 0, headers, 0, MAX_HEADER_BYTES);
         bthAt = global ? Lrh.BYTES + Grh.BYTES : Lrh.BYTES;
         headerBytes = extensionAt() + Opcode.of(opcode).extensionBytes();
@@ -99,6 +103,14 @@ public final class Packet extends Event {
 
     public int psn() {
         return Bth.PSN.get(headers, bthAt);
+    }
+
+    public int destinationQpn() {
+        return Bth.DESTINATION_QPN.get(headers, bthAt);
+    }
+
+    public long flow() {
+        return Flow.of(slid(), dlid(), destinationQpn());
     }
 
     public int dlid() {
@@ -171,6 +183,7 @@ public final class Packet extends Event {
         if (source == null) {
             System.arraycopy(heldPayload(), 0, copy.heldPayload(), 0, payloadBytes);
         }
+        copy.sourceQpn = sourceQpn;
         copy.source = source;
         copy.sourceVersion = sourceVersion;
         copy.sourceOffset = sourceOffset;

@@ -9,6 +9,7 @@ import java.lang.foreign.MemorySegment;
 import java.util.List;
 import muslin.bits.Field;
 import muslin.engine.Engine;
+import muslin.fabric.Link;
 import muslin.fabric.LinkRate;
 import muslin.fabric.Port;
 import muslin.fabric.PortCounter;
@@ -56,7 +57,7 @@ class AdapterPortTest {
 
     @BeforeEach
     void cable() throws VerbsException {
-        near.link().connect(far.link(), LinkRate.DEFAULT);
+        Link.connect(near.link(), far.link(), LinkRate.DEFAULT);
         near.address().assign(Grh.LINK_LOCAL_PREFIX, 1, 0, 1);
         far.address().assign(Grh.LINK_LOCAL_PREFIX, FAR_LID, 2, 1);
         near.link().advanceTo(PortState.ARMED);

@@ -35,8 +35,11 @@ final class Bench {
     }
 
     Bench(String topology, String rate) {
-        cluster =
-                new Cluster(engine, TopologySpec.parse(topology), LinkRate.parse(rate), "muslin0", Engine.MICROSECOND);
+        this(ClusterOptions.of(TopologySpec.parse(topology)).withLinkRate(LinkRate.parse(rate)));
+    }
+
+    Bench(ClusterOptions options) {
+        cluster = new Cluster(engine, options, Engine.MICROSECOND);
         places = new Places(cluster);
     }
 

@@ -6,10 +6,10 @@ import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 import muslin.cluster.Cluster;
+import muslin.cluster.ClusterOptions;
 import muslin.cluster.Host;
 import muslin.cluster.TopologySpec;
 import muslin.engine.Engine;
-import muslin.fabric.LinkRate;
 import muslin.wire.Mad;
 import muslin.wire.MadPort;
 import muslin.wire.PortAddress;
@@ -108,8 +108,8 @@ final class Peers {
     }
 
     final Engine engine = new Engine();
-    final Cluster cluster = new Cluster(
-            engine, TopologySpec.parse("fat-tree:radix=4,levels=3"), LinkRate.DEFAULT, "muslin0", Engine.MICROSECOND);
+    final Cluster cluster =
+            new Cluster(engine, ClusterOptions.of(TopologySpec.parse("fat-tree:radix=4,levels=3")), Engine.MICROSECOND);
     private final List<String> wire = new ArrayList<>();
     private final List<String> toLose = new ArrayList<>();
 

@@ -126,9 +126,7 @@ public final class SubnetAgent extends Agent {
         if (number != 0 && !node.hasPort(number)) {
             return Mad.INVALID_VALUE;
         }
-        for (int sl = 0; number != 0 && sl < Port.LANES; sl += 2) {
-            data.put((byte) (node.port(number).vlOf(sl) << 4 | node.port(number).vlOf(sl + 1)));
-        }
+        data.putLong(number == 0 ? 0 : node.port(number).laneMap().table(0));
         return Mad.OK;
     }
 

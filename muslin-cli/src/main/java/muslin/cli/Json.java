@@ -1,0 +1,74 @@
+package muslin.cli;
+
+import java.io.PrintWriter;
+import java.lang.reflect.Method;
+import java.lang.reflect.RecordComponent;
+import java.util.Collection;
+import java.util.LinkedHashMap;
+import java.util.Locale;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+import tools.jackson.core.JsonGenerator;
+import tools.jackson.core.ObjectWriteContext;
+import tools.jackson.core.json.JsonFactory;
+
+/** Prints records, maps, lists and plain values as JSON. A record's {@code peerQpn} becomes {@code peer_qpn}. */
+final class Json {
+    private static final ClassValue<Map<String, Method>> PROPERTIES = new ClassValue<>() {
+        @Override
+        protected Map<String, Method> computeValue(Class<?> type) {
+            var properties = new LinkedHashMap<String, Method>();
+            for (RecordComponent component : type.getRecordComponents()) {
+                properties.put(
+                        component.getName().replaceAll("[A-Z]", "_$0").toLowerCase(Locale.ROOT),
+                        component.getAccessor());
+            }
+            return properties;
+        }
+    };
+
+    private Json() {}
+
+    static void print(Object value, PrintWriter out) {
+        JsonGenerator json = new JsonFactory().createGenerator(ObjectWriteContext.empty(), out);
+        try {
+            write(value, json);
+        } catch (ReflectiveOperationException unreadable) {
+            throw new LinkageError("a record cannot be read", unreadable);
+        }
+        json.flush();
+        out.println();
+    }
+
+    private static void write(@Nullable Object value, JsonGenerator json) throws ReflectiveOperationException {
+        switch (value) {
+            case null -> json.writeNull();
+            case Boolean flag -> json.writeBoolean(flag);
+            case Double number -> json.writeNumber(number);
+            case Number number -> json.writeNumber(number.longValue());
+            case Collection<?> items -> {
+                json.writeStartArray();
+                for (Object item : items) {
+                    write(item, json);
+                }
+                json.writeEndArray();
+            }
+            case Map<?, ?> entries -> {
+                json.writeStartObject();
+                for (Map.Entry<?, ?> entry : entries.entrySet()) {
+                    write(entry.getValue(), json.writeName(String.valueOf(entry.getKey())));
+                }
+                json.writeEndObject();
+            }
+            case Record fields -> {
+                json.writeStartObject();
+                for (Map.Entry<String, Method> property :
+                        PROPERTIES.get(fields.getClass()).entrySet()) {
+                    write(property.getValue().invoke(fields), json.writeName(property.getKey()));
+                }
+                json.writeEndObject();
+            }
+            default -> json.writeString(value.toString());
+        }
+    }
+}

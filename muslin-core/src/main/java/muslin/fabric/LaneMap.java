@@ -1,0 +1,57 @@
+package muslin.fabric;
+
+import java.util.Arrays;
+import muslin.wire.Lrh;
+import muslin.wire.Packet;
+
+/** Which lane a port sends each SL on. A table is 16 four-bit lanes, SL 0 in the highest bits, as SMPs carry it. */
+public final class LaneMap {
+    /** Where packets wait to be discarded if their SL leads to VL15 or to a lane that is not in operation. */
+    public static final int NO_LANE = 14;
+
+    private static final long DEFAULT = 0x0123_4567_0123_4567L;
+
+    /** By input port. An adapter's port has only the first, and the missing ones are the default. */
+    private long[] tables = {};
+
+    private int operationalLanes = Port.DATA_LANES;
+
+    LaneMap() {}
+
+    public long table(int inputPort) {
+        return inputPort < tables.length ? tables[inputPort] : DEFAULT;
+    }
+
+    public void setTable(int inputPort, long table) {
+        if (table != table(inputPort)) {
+            int known = tables.length;
+            tables = Arrays.copyOf(tables, Math.max(known, inputPort + 1));
+            Arrays.fill(tables, known, tables.length, DEFAULT);
+            tables[inputPort] = table;
+        }
+    }
+
+    public int operationalLanes() {
+        return operationalLanes;
+    }
+
+    /** False, and nothing changes, unless the port has that many data lanes. */
+    public boolean setOperationalLanes(int lanes) {
+        boolean valid = lanes >= 1 && lanes <= Port.DATA_LANES;
+        operationalLanes = valid ? lanes : operationalLanes;
+        return valid;
+    }
+
+    public int entry(int inputPort, int sl) {
+        return (int) (table(inputPort) >>> (60 - 4 * sl)) & 0xF;
+    }
+
+    public int laneOf(int inputPort, int sl) {
+        int vl = entry(inputPort, sl);
+        return vl < operationalLanes ? vl : NO_LANE;
+    }
+
+    public int laneOf(int inputPort, Packet packet) {
+        return packet.vl() == Lrh.MANAGEMENT_VL ? Lrh.MANAGEMENT_VL : laneOf(inputPort, packet.sl());
+    }
+}

@@ -1,0 +1,226 @@
+package muslin.fabric;
+
+import static java.util.Objects.requireNonNull;
+
+import muslin.engine.Cause;
+import muslin.engine.Engine;
+import muslin.engine.Event;
+import muslin.engine.Timer;
+import muslin.wire.Lrh;
+import muslin.wire.Packet;
+import org.jspecify.annotations.Nullable;
+
+/** The sending half of a port: gives the wire to VL15 first, and then to the data lane that the arbiter chooses. */
+final class Transmitter extends Event {
+    private static final int MANAGEMENT = 1 << Lrh.MANAGEMENT_VL;
+
+    private final Engine engine;
+    private final Port port;
+    private final Port.Client client;
+    private final Packet.Receiver loop;
+
+    /** Made when lanes first compete, or when someone asks for it. */
+    private @Nullable Arbiter arbiter;
+
+    private long busyUntilPs;
+
+    /** A bit for each lane that has, or may have, a packet. */
+    private int awakeLanes;
+
+    /** A bit for each lane whose head is held up. */
+    private int waitingLanes;
+
+    /** Those of them that wait for credits that are not even on their way, or for a place in the arbiter's tables. */
+    private int starvedLanes;
+
+    /** Up to when the port's wait has been counted. */
+    private long waitCountedPs;
+
+    Transmitter(Engine engine, Port port, Port.Client client) {
+        this.engine = engine;
+        this.port = port;
+        this.client = client;
+        loop = client::receiveLooped;
+        busyUntilPs = engine.nowPs();
+    }
+
+    Arbiter arbiter() {
+        if (arbiter == null) {
+            arbiter = new Arbiter(this::reconsider);
+        }
+        return arbiter;
+    }
+
+    void wake(int vl) {
+        awakeLanes |= 1 << vl;
+        resumeAt(engine.nowPs());
+    }
+
+    void offer(int vl) {
+        awakeLanes |= 1 << vl;
+        if (busyUntilPs - engine.nowPs() > 0) {
+            resumeAt(busyUntilPs);
+        } else {
+            fire();
+        }
+    }
+
+    /** Something has changed that may let a starved lane send, or make it discard. */
+    void reconsider() {
+        if (starvedLanes != 0) {
+            starvedLanes = 0;
+            resumeAt(engine.nowPs());
+        }
+    }
+
+    void giveCredits(Lane lane, int blocks, long atPs) {
+        lane.credits.giveBack(blocks, atPs);
+        if ((starvedLanes & (1 << lane.vl)) != 0) {
+            starvedLanes &= ~(1 << lane.vl);
+            resumeAt(lane.credits.nextArrivalPs());
+        }
+    }
+
+    boolean isStarved(int vl) {
+        return (starvedLanes & (1 << vl)) != 0;
+    }
+
+    private void resumeAt(long timePs) {
+        engine.scheduleBy(this, busyUntilPs - timePs > 0 ? busyUntilPs : timePs);
+    }
+
+    @Override
+    protected void fire() {
+        int candidates = awakeLanes & ~starvedLanes;
+        // Pulling can wake this port again before the pulled packet has made it busy.
+        boolean free = engine.nowPs() - busyUntilPs >= 0;
+        while (free && candidates != 0) {
+            boolean contest = (candidates & (candidates - 1)) != 0 && (candidates & MANAGEMENT) == 0;
+            int vl = contest ? arbiter().choose(candidates) : 31 - Integer.numberOfLeadingZeros(candidates);
+            candidates &= ~(1 << vl);
+            int blocks = trySend(port.lane(vl));
+            if (contest) {
+                arbiter().charge(blocks);
+            }
+            free = blocks == 0;
+        }
+        if (!free && (awakeLanes & ~starvedLanes) != 0) {
+            resumeAt(busyUntilPs);
+        }
+    }
+
+    /** Returns the size of the packet that took the wire's time, or 0 if none did. */
+    private int trySend(Lane lane) {
+        int vl = lane.vl;
+        Packet packet = lane.head != null ? lane.head : client.pull(vl);
+        if (packet == null) {
+            awakeLanes &= ~(1 << vl);
+            return 0;
+        }
+        int blocks = Credits.blocksFor(packet);
+        boolean loops = client.loopsBack(packet);
+        boolean leaves = !loops && port.carries(vl);
+        if (leaves && vl != Lrh.MANAGEMENT_VL && !mayGo(lane, blocks)) {
+            hold(lane, packet);
+            return 0;
+        }
+        if (waitingLanes != 0) {
+            endWait(lane);
+        }
+        occupyWire(packet);
+        takeOff(vl, packet, busyUntilPs);
+        Lrh.VL.set(packet.headers, 0, vl);
+        if (leaves) {
+            port.transmit(lane, packet, busyUntilPs);
+        } else if (loops) {
+            packet.travel(engine, loop, busyUntilPs, busyUntilPs);
+        } else {
+            port.discardUncarried(packet);
+        }
+        return blocks;
+    }
+
+    private boolean mayGo(Lane lane, int blocks) {
+        boolean served = arbiter == null || arbiter.serves(lane.vl);
+        if (served && lane.credits.take(blocks, engine.nowPs())) {
+            return true;
+        }
+        if (served && lane.credits.areReturning()) {
+            resumeAt(lane.credits.nextArrivalPs());
+        } else {
+            starvedLanes |= 1 << lane.vl;
+        }
+        return false;
+    }
+
+    private void takeOff(int vl, Packet packet, long untilPs) {
+        client.departing(vl, packet, untilPs);
+        if (!client.hasMore(vl)) {
+            awakeLanes &= ~(1 << vl);
+        }
+    }
+
+    private void occupyWire(Packet packet) {
+        busyUntilPs = engine.nowPs() + port.rate().wireTimePs(packet.words() * 4 + Packet.VCRC_BYTES);
+        // A packet that cuts through cannot leave faster than it comes in.
+        if (port.cutsThrough && packet.tailPs() + Port.SWITCH_DELAY_PS - busyUntilPs > 0) {
+            busyUntilPs = packet.tailPs() + Port.SWITCH_DELAY_PS;
+        }
+    }
+
+    private void hold(Lane lane, Packet packet) {
+        if (lane.head != null) {
+            return;
+        }
+        waitCountedPs = waitingLanes == 0 ? engine.nowPs() : waitCountedPs;
+        waitingLanes |= 1 << lane.vl;
+        lane.head = packet;
+        lane.waitCountedPs = engine.nowPs();
+        if (port.headLifePs() != Engine.NEVER) {
+            if (lane.headLife == null) {
+                lane.headLife = new Timer(engine, () -> expire(lane));
+            }
+            lane.headLife.start(port.headLifePs());
+        }
+    }
+
+    private void endWait(Lane lane) {
+        countWaits();
+        waitingLanes &= ~(1 << lane.vl);
+        lane.head = null;
+        if (lane.headLife != null) {
+            lane.headLife.stop();
+        }
+    }
+
+    /** A lane waits for as long as its head is held up. The port waits only while its wire is idle as well. */
+    void countWaits() {
+        if (waitingLanes == 0) {
+            return;
+        }
+        long idleSincePs = busyUntilPs - waitCountedPs > 0 ? busyUntilPs : waitCountedPs;
+        port.counters.add(PortCounter.XMIT_WAIT, ticksSince(idleSincePs));
+        waitCountedPs = engine.nowPs();
+        for (int rest = waitingLanes; rest != 0; rest &= rest - 1) {
+            Lane lane = port.lane(Integer.numberOfTrailingZeros(rest));
+            lane.counters.add(PortCounter.XMIT_WAIT, ticksSince(lane.waitCountedPs));
+            lane.waitCountedPs = engine.nowPs();
+        }
+    }
+
+    private long ticksSince(long thenPs) {
+        return port.rate().ticks(Math.max(0, engine.nowPs() - thenPs));
+    }
+
+    private void expire(Lane lane) {
+        Packet packet = requireNonNull(lane.head);
+        endWait(lane);
+        takeOff(lane.vl, packet, engine.nowPs());
+        port.discard(
+                packet,
+                Discard.HEAD_OF_QUEUE_LIFETIME,
+                Cause.of("it waited at the head of VL%d for longer than the port's HOQLife", lane.vl));
+        starvedLanes &= ~(1 << lane.vl);
+        resumeAt(engine.nowPs());
+    }
+}

@@ -1,0 +1,51 @@
+package muslin.text;
+
+import java.math.BigDecimal;
+import java.math.MathContext;
+import java.util.List;
+import java.util.Locale;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+
+/** Times with their units. */
+public final class Times {
+    private static final List<String> UNITS = List.of("ps", "ns", "us", "ms", "s");
+    private static final long MINUTE_PS = 60_000_000_000_000L;
+
+    /** Far below the 106 days that picoseconds can count. */
+    private static final int LONGEST_DAYS = 30;
+
+    private Times() {}
+
+    /** Reads {@code 200ms}, {@code 1.5 s} and the like, in any letter case. */
+    public static long parsePs(String text) {
+        Matcher time = Pattern.compile("(\\d+(?:\\.\\d*)?|\\.\\d+)\\s*(?:([pnuµμm]?)s(?:ec)?|(min|h))")
+                .matcher(text.strip().toLowerCase(Locale.ROOT));
+        if (text.strip().equals("0")) {
+            return 0;
+        }
+        if (!time.matches()) {
+            throw new IllegalArgumentException(
+                    "'" + text + "' is not a time: give a number and one of ns, us, ms, s, min, h, as in 200ms");
+        }
+        double unitPs = time.group(3) != null
+                ? MINUTE_PS * (time.group(3).equals("h") ? 60 : 1)
+                : Math.pow(1000, UNITS.indexOf(time.group(2).replaceAll("[µμ]", "u") + "s"));
+        double ps = Double.parseDouble(time.group(1)) * unitPs;
+        if (ps > LONGEST_DAYS * 24.0 * 60 * MINUTE_PS) {
+            throw new IllegalArgumentException("'" + text + "' is longer than " + LONGEST_DAYS + " days");
+        }
+        return Math.round(ps);
+    }
+
+    /** Three significant digits, in the unit that fits. */
+    public static String format(long ps) {
+        int unit = 0;
+        double amount = (double) ps;
+        while (amount >= 999.5 && unit < UNITS.size() - 1) {
+            amount /= 1000;
+            unit++;
+        }
+        return new BigDecimal(amount, new MathContext(3)).stripTrailingZeros().toPlainString() + " " + UNITS.get(unit);
+    }
+}
