@@ -7,6 +7,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CompletableFuture;
 import muslin.Fabric;
@@ -35,8 +36,10 @@ final class RunCommand implements Callable<Integer> {
     @Mixin
     FabricFlags flags = new FabricFlags();
 
-    @Option(names = "--on", paramLabel = "HOST", description = "The host to run on. Default: ${DEFAULT-VALUE}.")
-    String host = "node1";
+    @Option(names = "--on", paramLabel = "HOST", description = "The host to run on. Default: SIM_HOST, or else node1.")
+    String host = Optional.ofNullable(System.getenv("SIM_HOST"))
+            .filter(name -> !name.isBlank())
+            .orElse("node1");
 
     @Parameters(arity = "1..*", paramLabel = "CMD", description = "The program and its arguments.")
     List<String> command = new ArrayList<>();

@@ -12,14 +12,18 @@ public abstract class Node {
     public static final int DEVICE_ID = 0x0001;
 
     private final String name;
-    private final String description;
     private final long guid;
+    private String description;
+    private long systemGuid;
+    private int vendorId = VENDOR_ID;
+    private int deviceId = DEVICE_ID;
     private final List<Consumer<Port>> watchers = new ArrayList<>(0);
 
     protected Node(String name, String description, long guid) {
         this.name = name;
         this.description = description;
         this.guid = guid;
+        systemGuid = guid;
     }
 
     public final String name() {
@@ -30,8 +34,37 @@ public abstract class Node {
         return description;
     }
 
+    public final void setDescription(String text) {
+        description = text;
+    }
+
     public final long guid() {
         return guid;
+    }
+
+    /** What the nodes of one chassis or card share. */
+    public final long systemGuid() {
+        return systemGuid;
+    }
+
+    public final int vendorId() {
+        return vendorId;
+    }
+
+    public final int deviceId() {
+        return deviceId;
+    }
+
+    /** Makes this node pass for a vendor's product. */
+    public final void identify(long systemImageGuid, int vendor, int device) {
+        systemGuid = systemImageGuid;
+        vendorId = vendor;
+        deviceId = device;
+    }
+
+    /** A router is an end node here: it forwards nothing. */
+    public boolean isRouter() {
+        return false;
     }
 
     /** The physical ports, from port 1 on. */

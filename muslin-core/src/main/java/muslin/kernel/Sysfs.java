@@ -53,8 +53,8 @@ final class Sysfs {
         String device = "/sys/class/infiniband/" + deviceName + "/";
         fixed(device + "node_type", "1: CA");
         fixed(device + "node_guid", Places.grouped(adapter.guid()));
-        fixed(device + "sys_image_guid", Places.grouped(adapter.guid()));
-        fixed(device + "node_desc", adapter.description());
+        fixed(device + "sys_image_guid", Places.grouped(adapter.systemGuid()));
+        live(device + "node_desc", adapter::description);
         fixed(device + "fw_ver", FIRMWARE);
         fixed(device + "hw_rev", 0);
         fixed(device + "hca_type", "Muslin");

@@ -71,15 +71,20 @@ public final class SubnetAgent extends Agent {
     private int nodeInfo(byte[] bytes, int arrivalPort) {
         NodeInfo.BASE_VERSION.set(bytes, AT, 1);
         NodeInfo.CLASS_VERSION.set(bytes, AT, 1);
-        NodeInfo.NODE_TYPE.set(bytes, AT, node instanceof Switch ? NodeInfo.TYPE_SWITCH : NodeInfo.TYPE_ADAPTER);
+        NodeInfo.NODE_TYPE.set(
+                bytes,
+                AT,
+                node instanceof Switch
+                        ? NodeInfo.TYPE_SWITCH
+                        : node.isRouter() ? NodeInfo.TYPE_ROUTER : NodeInfo.TYPE_ADAPTER);
         NodeInfo.PORTS.set(bytes, AT, node.ports().size());
-        NodeInfo.SYSTEM_GUID.set(bytes, AT, node.guid());
+        NodeInfo.SYSTEM_GUID.set(bytes, AT, node.systemGuid());
         NodeInfo.NODE_GUID.set(bytes, AT, node.guid());
         NodeInfo.PORT_GUID.set(bytes, AT, port.address().guid());
         NodeInfo.PARTITION_CAP.set(bytes, AT, PortAddress.PKEYS);
-        NodeInfo.DEVICE_ID.set(bytes, AT, Node.DEVICE_ID);
+        NodeInfo.DEVICE_ID.set(bytes, AT, node.deviceId());
         NodeInfo.LOCAL_PORT.set(bytes, AT, arrivalPort);
-        NodeInfo.VENDOR_ID.set(bytes, AT, Node.VENDOR_ID);
+        NodeInfo.VENDOR_ID.set(bytes, AT, node.vendorId());
         return Mad.OK;
     }
 

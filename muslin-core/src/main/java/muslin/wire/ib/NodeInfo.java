@@ -23,6 +23,7 @@ public final class NodeInfo {
 
     public static final int TYPE_ADAPTER = 1;
     public static final int TYPE_SWITCH = 2;
+    public static final int TYPE_ROUTER = 3;
 
     private NodeInfo() {}
 }
