@@ -15,7 +15,7 @@ class ArchitectureTest {
     private static final List<List<String>> ROWS = List.of(
             row("bits", "engine", "text"),
             row("wire", "abi"),
-            row("fabric", "transport"),
+            row("fabric", "transport", "mad"),
             row("adapter"),
             row("mgmt", "cm", "sm"),
             row("cluster"),

@@ -9,6 +9,9 @@ public final class Umad {
     public static final int ENABLE_PKEY = 0x1B03;
     public static final int REGISTER_AGENT2 = 0xC028_1B04;
 
+    /** The only flag of the second form of registration: the program runs RMPP itself. */
+    public static final int USER_RMPP = 1;
+
     public static final Struct HEADER = new Struct("ib_user_mad_hdr")
             .u32("id status timeout_ms retries length qpn qkey")
             .u16("lid")

@@ -25,7 +25,7 @@ public final class Retransmitter {
 
     public void start() {
         timer.start(timeoutPs);
-        mads.send(new Mad(mad.bytes().clone(), mad.route(), mad.peerQpn(), mad.qkey(), mad.pkeyIndex()));
+        mads.send(mad.with(mad.bytes().clone()));
     }
 
     /** The peer has the MAD, and has asked for this much time. */

@@ -4,25 +4,21 @@ import static muslin.kernel.KernelException.require;
 
 import java.nio.ByteBuffer;
 import java.util.Arrays;
-import java.util.BitSet;
 import muslin.abi.Errno;
-import muslin.abi.Struct;
 import muslin.abi.StructValue;
 import muslin.abi.Umad;
-import muslin.fabric.Port;
+import muslin.mad.Messenger;
 import muslin.wire.Mad;
-import muslin.wire.PortAddress;
-import muslin.wire.Route;
+import muslin.wire.ib.Rmpp;
 import org.jspecify.annotations.Nullable;
 
-/** {@code /dev/infiniband/umadN}: single MADs, with the kernel's retries and time-outs. */
+/** {@code /dev/infiniband/umadN}: a program's agents at one port, and the messages that wait for it. */
 final class UmadFile extends EventFile {
     private static final int MAX_AGENTS = 32;
-    private static final int SHORTEST_MAD = 36;
 
     private final UmadPort port;
     private final @Nullable UmadAgent[] agents = new UmadAgent[MAX_AGENTS];
-    private int headerBytes = Umad.HEADER.slot("pkey_index").offset();
+    private int headerBytes = UmadHeader.OLD_BYTES;
     private boolean used;
 
     UmadFile(Machine machine, UmadPort port) throws KernelException {
@@ -40,13 +36,10 @@ final class UmadFile extends EventFile {
         switch (request) {
             case Umad.ENABLE_PKEY -> {
                 require(!used, Errno.EINVAL, "an agent has been registered already");
-                headerBytes = Umad.HEADER.bytes();
+                headerBytes = UmadHeader.BYTES;
             }
-            case Umad.REGISTER_AGENT -> register(caller, argument, Umad.REGISTRATION);
-            case Umad.REGISTER_AGENT2 -> {
-                headerBytes = used ? headerBytes : Umad.HEADER.bytes();
-                register(caller, argument, Umad.REGISTRATION_2);
-            }
+            case Umad.REGISTER_AGENT -> register(caller, argument);
+            case Umad.REGISTER_AGENT2 -> registerWithFlags(caller, argument);
             case Umad.UNREGISTER_AGENT -> {
                 long id = Umad.HEADER
                         .from(caller.copyIn(argument, Integer.BYTES), 0)
@@ -59,21 +52,32 @@ final class UmadFile extends EventFile {
         return 0;
     }
 
-    private void register(Caller caller, long argument, Struct form) throws KernelException {
-        StructValue request = form.from(caller.copyIn(argument, form.bytes()), 0);
+    private void register(Caller caller, long argument) throws KernelException {
+        StructValue request = Umad.REGISTRATION.from(caller.copyIn(argument, Umad.REGISTRATION.bytes()), 0);
+        ByteBuffer oui = request.array("oui");
+        add(
+                caller,
+                argument,
+                request,
+                UmadClaim.of(request, oui.getChar() << 8 | Byte.toUnsignedInt(oui.get()), false));
+    }
+
+    private void registerWithFlags(Caller caller, long argument) throws KernelException {
+        StructValue request = Umad.REGISTRATION_2.from(caller.copyIn(argument, Umad.REGISTRATION_2.bytes()), 0);
+        if (request.get("flags") > Umad.USER_RMPP) {
+            caller.copyOut(argument, request.set("flags", Umad.USER_RMPP).bytes(), Umad.REGISTRATION_2.bytes());
+            throw new KernelException(Errno.EINVAL, "no such flag");
+        }
+        int grown = used ? headerBytes : UmadHeader.BYTES;
+        add(caller, argument, request, UmadClaim.of(request, request.getInt("oui"), request.isSet("flags")));
+        headerBytes = grown;
+    }
+
+    private void add(Caller caller, long argument, StructValue request, UmadClaim claim) throws KernelException {
         int id = Arrays.asList(agents).indexOf(null);
-        require(request.get("qpn") <= Mad.GENERAL_QPN, Errno.EINVAL, "MADs use QP0 or QP1");
         require(id >= 0, Errno.ENOMEM, "the descriptor has no room for another agent");
         caller.copyOut(argument, request.set("id", id).bytes(), Integer.BYTES);
-        agents[id] = new UmadAgent(
-                this,
-                port,
-                id,
-                new UmadAgent.Claim(
-                        request.getInt("qpn"),
-                        request.getInt("mgmt_class"),
-                        request.getInt("mgmt_class_version"),
-                        BitSet.valueOf(request.array("method_mask"))));
+        agents[id] = new UmadAgent(port, claim, message -> post(UmadHeader.render(id, message, headerBytes), null));
         used = true;
     }
 
@@ -87,63 +91,38 @@ final class UmadFile extends EventFile {
 
     @Override
     public long write(Caller caller, long address, long length) throws KernelException {
-        require(length >= headerBytes + SHORTEST_MAD && length <= headerBytes + Mad.BYTES, Errno.EINVAL, "not one MAD");
+        require(length >= headerBytes + Rmpp.HEADER.bytes(), Errno.EINVAL, "too short for a MAD");
+        require(length <= headerBytes + Messenger.MAX_MESSAGE_BYTES, Errno.ENOMEM, "the message is too long");
         byte[] written = caller.copyIn(address, (int) length);
-        StructValue header = Umad.HEADER.from(Arrays.copyOf(written, headerBytes), 0);
-        UmadAgent agent = agent(header.get("id"), Errno.EIO);
-        require(header.get("pkey_index") < PortAddress.PKEYS, Errno.EINVAL, "no P_Key has that index");
-        ByteBuffer gid = header.array("gid");
-        var route = new Route(
-                port.number,
-                header.getNetwork("lid"),
-                header.getInt("sl") % Port.LANES,
-                header.getInt("path_bits"),
-                0,
-                header.isSet("grh_present")
-                        ? new Route.Global(
-                                gid.getLong(),
-                                gid.getLong(),
-                                header.getInt("gid_index"),
-                                header.getInt("traffic_class"),
-                                header.getNetwork("flow_label"),
-                                header.getInt("hop_limit"))
-                        : null);
-        byte[] bytes = Arrays.copyOfRange(written, headerBytes, headerBytes + Mad.BYTES);
-        // QP1's own Q_Key stands in for any controlled one.
-        int qkey = header.getNetwork("qkey") < 0 ? Mad.GENERAL_QKEY : header.getNetwork("qkey");
-        agent.send(new Mad(bytes, route, header.getNetwork("qpn"), qkey, header.getInt("pkey_index")), header);
+        UmadAgent agent = agent(UmadHeader.ID.get(written, 0), Errno.EIO);
+        Mad message = UmadHeader.parse(written, headerBytes, port.number);
+        byte[] header = Arrays.copyOf(written, headerBytes);
+        agent.send(
+                message,
+                UmadHeader.TIMEOUT_MS.get(header, 0),
+                UmadHeader.RETRIES.get(header, 0),
+                () -> timedOut(header, message));
         return length;
     }
 
-    void deliver(int agentId, Mad mad) {
-        Route route = mad.route();
-        StructValue header = Umad.HEADER
-                .blank()
-                .set("id", agentId)
-                .set("length", headerBytes + Mad.BYTES)
-                .setNetwork("qpn", mad.peerQpn())
-                .setNetwork("lid", route.dlid())
-                .set("sl", route.sl())
-                .set("path_bits", route.pathBits())
-                .set("pkey_index", mad.pkeyIndex());
-        Route.Global global = route.global();
-        if (global != null) {
-            header.set("grh_present", true)
-                    .set("hop_limit", global.hopLimit())
-                    .set("traffic_class", global.trafficClass())
-                    .setNetwork("flow_label", global.flowLabel());
-            header.array("gid").putLong(global.prefix()).putLong(global.guid());
-        }
-        deliver(header, mad.bytes(), Mad.BYTES);
+    /** The program gets its own header back, and the common header of the MAD. */
+    private void timedOut(byte[] header, Mad message) {
+        byte[] record = Arrays.copyOf(header, header.length + Mad.HEADER.bytes());
+        UmadHeader.STATUS.set(record, 0, Errno.ETIMEDOUT);
+        System.arraycopy(message.bytes(), 0, record, header.length, Mad.HEADER.bytes());
+        post(record, null);
     }
 
-    void deliver(StructValue header, byte[] mad, int madBytes) {
-        post(
-                ByteBuffer.allocate(headerBytes + madBytes)
-                        .put(header.bytes(), 0, headerBytes)
-                        .put(mad, 0, madBytes)
-                        .array(),
-                null);
+    /** A long message that does not fit stays, and its first segment tells the program how much room to make. */
+    @Override
+    public long read(Caller caller, long address, long length) throws KernelException {
+        require(length >= headerBytes, Errno.EINVAL, "the buffer is too short");
+        byte[] next = peek();
+        if (next != null && length < next.length && length >= headerBytes + Mad.BYTES) {
+            caller.copyOut(address, next, headerBytes + Mad.BYTES);
+            throw new KernelException(Errno.ENOSPC, "the message is longer than the buffer");
+        }
+        return super.read(caller, address, length);
     }
 
     @Override

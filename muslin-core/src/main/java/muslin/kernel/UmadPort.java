@@ -30,7 +30,8 @@ final class UmadPort implements MadPort.Listener {
     /** Returns the tag that the agent's requests carry in the upper half of their transaction id. */
     int register(UmadAgent agent) throws KernelException {
         for (UmadAgent other : agentsByTag.values()) {
-            KernelException.require(!other.overlaps(agent), Errno.EINVAL, "another agent has claimed the method");
+            KernelException.require(
+                    !other.claim.overlaps(agent.claim), Errno.EINVAL, "another agent has claimed the method");
         }
         agentsByTag.put(++lastTag, agent);
         return lastTag;
@@ -44,11 +45,11 @@ final class UmadPort implements MadPort.Listener {
     public boolean take(Mad mad) {
         if (mad.isResponse()) {
             UmadAgent asker = agentsByTag.get((int) (Mad.TRANSACTION.get(mad.bytes(), 0) >>> 32));
-            return asker != null && asker.takeResponse(mad);
+            return asker != null && asker.messenger.take(mad);
         }
         for (UmadAgent agent : agentsByTag.values()) {
-            if (agent.takeRequest(mad)) {
-                return true;
+            if (agent.claim.covers(mad)) {
+                return agent.messenger.take(mad);
             }
         }
         return false;

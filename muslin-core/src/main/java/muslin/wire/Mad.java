@@ -29,6 +29,7 @@ public record Mad(byte[] bytes, Route route, int peerQpn, int qkey, int pkeyInde
 
     public static final int CLASS_SUBNET = 0x01;
     public static final int CLASS_PERFORMANCE = 0x04;
+    private static final int CLASS_BASEBOARD = 0x05;
     public static final int CLASS_DIRECTED = 0x81;
 
     public static final int GET = 0x01;
@@ -70,16 +71,27 @@ public record Mad(byte[] bytes, Route route, int peerQpn, int qkey, int pkeyInde
         return field.get(bytes, 0);
     }
 
+    public static boolean isSubnetClass(int managementClass) {
+        return managementClass == CLASS_SUBNET || managementClass == CLASS_DIRECTED;
+    }
+
     public boolean isSubnetManagement() {
-        return get(CLASS) == CLASS_SUBNET || get(CLASS) == CLASS_DIRECTED;
+        return isSubnetClass(get(CLASS));
     }
 
     public boolean isResponse() {
-        return get(RESPONSE) != 0 || get(METHOD) == TRAP_REPRESS;
+        return get(RESPONSE) != 0
+                || get(METHOD) == TRAP_REPRESS
+                || (get(CLASS) == CLASS_BASEBOARD && (get(MODIFIER) & 1) != 0);
     }
 
     public boolean isGetOrSet() {
         return !isResponse() && (get(METHOD) == GET || get(METHOD) == SET);
+    }
+
+    /** Other bytes, for the same address. */
+    public Mad with(byte[] other) {
+        return new Mad(other, route, peerQpn, qkey, pkeyIndex);
     }
 
     public Mad via(Route other) {
