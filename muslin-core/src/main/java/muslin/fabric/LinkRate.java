@@ -1,6 +1,9 @@
 package muslin.fabric;
 
+import java.math.BigDecimal;
+import java.math.MathContext;
 import java.util.Arrays;
+import java.util.EnumSet;
 import java.util.Locale;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -24,7 +27,8 @@ public record LinkRate(int width, LinkSpeed speed, long femtosecondsPerByte) {
     /** Reads {@code 4xHDR}, {@code EDR} or a data rate such as {@code 100G}, in any letter case. */
     public static LinkRate parse(String text) {
         String upper = text.strip().toUpperCase(Locale.ROOT);
-        Matcher named = Pattern.compile("(?:(1|2|4|8|12) ?X ?)?([SDQFEHN]DR)").matcher(upper);
+        Matcher named =
+                Pattern.compile("(?:(1|2|4|8|12) ?X ?)?([SDQFEHNX]DR|FDR10)").matcher(upper);
         if (named.matches()) {
             return of(named.group(1) == null ? 4 : Integer.parseInt(named.group(1)), LinkSpeed.valueOf(named.group(2)));
         }
@@ -38,7 +42,7 @@ public record LinkRate(int width, LinkSpeed speed, long femtosecondsPerByte) {
                     + " and one of " + Arrays.toString(LinkSpeed.values())
                     + ", as in 4xHDR, or a rate from 1M to 1200G");
         }
-        for (LinkSpeed speed : LinkSpeed.values()) {
+        for (LinkSpeed speed : EnumSet.range(LinkSpeed.SDR, LinkSpeed.NDR)) {
             if (gbps <= 4 * speed.nominalGbps) {
                 return new LinkRate(gbps <= LinkSpeed.SDR.nominalGbps ? 1 : 4, speed, byteTime(gbps));
             }
@@ -59,6 +63,16 @@ public record LinkRate(int width, LinkSpeed speed, long femtosecondsPerByte) {
     public LinkRate degradedTo(int lanes, LinkSpeed slower) {
         double share = lanes * slower.dataGbps / (width * speed.dataGbps);
         return new LinkRate(lanes, slower, Math.round(femtosecondsPerByte / share));
+    }
+
+    /** What {@link #parse} reads as this rate. */
+    public String spelling() {
+        return equals(of(width, speed))
+                ? toString()
+                : new BigDecimal(FEMTOSECONDS_PER_BYTE_AT_1_GBPS / femtosecondsPerByte, new MathContext(4))
+                                .stripTrailingZeros()
+                                .toPlainString()
+                        + "G";
     }
 
     public double nominalGbps() {

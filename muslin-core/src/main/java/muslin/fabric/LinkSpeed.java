@@ -5,10 +5,14 @@ public enum LinkSpeed {
     SDR(2.5, 2, 1, 0, 1),
     DDR(5, 4, 2, 0, 2),
     QDR(10, 8, 4, 0, 4),
+    /** A vendor's own: PortInfo shows it as QDR. */
+    FDR10(10, 10, 4, 0, 8),
     FDR(14, 14.0625 * 64 / 66, 4, 1, 16),
     EDR(25, 25, 4, 2, 32),
     HDR(50, 50, 4, 4, 64),
-    NDR(100, 100, 4, 8, 128);
+    NDR(100, 100, 4, 8, 128),
+    /** It has no code in these fields, which show it as NDR. */
+    XDR(200, 200, 4, 8, 128);
 
     final double nominalGbps;
     final double dataGbps;

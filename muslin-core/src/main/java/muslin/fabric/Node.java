@@ -12,7 +12,7 @@ public abstract class Node {
     public static final int DEVICE_ID = 0x0001;
 
     private final String name;
-    private final long guid;
+    private long guid;
     private String description;
     private long systemGuid;
     private int vendorId = VENDOR_ID;
@@ -40,6 +40,10 @@ public abstract class Node {
 
     public final long guid() {
         return guid;
+    }
+
+    public final void setGuid(long changed) {
+        guid = changed;
     }
 
     /** What the nodes of one chassis or card share. */
