@@ -63,6 +63,11 @@ public final class Fabric implements AutoCloseable {
         return live.call(cluster -> new Places(cluster).host(text).name());
     }
 
+    /** A directory that stands for the host's {@code /sys}, and is kept current from now on. */
+    public Path sysfs(String host) {
+        return live.sysfs(host);
+    }
+
     /** Prepares a command that runs on the host. */
     public ProcessBuilder command(String host, List<String> words) {
         var command = new ArrayList<>(live.onHost(hostName(host)));

@@ -4,6 +4,7 @@ import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 import java.util.StringJoiner;
+import java.util.stream.IntStream;
 
 /** A header or attribute: its size and its fields. Bits that no field covers are reserved or not modelled. */
 public final class Layout {
@@ -18,6 +19,13 @@ public final class Layout {
 
     public Field field(String fieldName, int bit, int width) {
         return add(new Field(fieldName, bit, width));
+    }
+
+    /** Equal fields in a row, numbered from 0. */
+    public List<Field> fields(String stem, int firstBit, int width, int count) {
+        return IntStream.range(0, count)
+                .mapToObj(i -> field(stem + i, firstBit + i * width, width))
+                .toList();
     }
 
     public LongField longField(String fieldName, int bit) {

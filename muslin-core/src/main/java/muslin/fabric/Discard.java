@@ -3,6 +3,9 @@ package muslin.fabric;
 /** Why a port throws a packet away. Each reason is counted on its own, and in the counter that sums it up. */
 public enum Discard {
     LINK_INACTIVE(PortCounter.XMIT_DISCARDS),
+    NEIGHBOR_MTU(PortCounter.XMIT_DISCARDS),
+    PARTITION_INBOUND(PortCounter.RCV_CONSTRAINT_ERRORS),
+    PARTITION_OUTBOUND(PortCounter.XMIT_CONSTRAINT_ERRORS),
     HEAD_OF_QUEUE_LIFETIME(PortCounter.XMIT_DISCARDS),
     QUEUE_FULL(PortCounter.XMIT_DISCARDS),
     MANAGEMENT_QUEUE_FULL(PortCounter.VL15_DROPPED),

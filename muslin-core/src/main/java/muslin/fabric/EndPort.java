@@ -1,5 +1,6 @@
 package muslin.fabric;
 
+import java.util.function.Consumer;
 import muslin.wire.Mad;
 import muslin.wire.MadPort;
 import muslin.wire.Packet;
@@ -9,10 +10,26 @@ import org.jspecify.annotations.Nullable;
 
 /** A port with an address and the two management QPs. It passes MADs as they are; routing them is an agent's job. */
 public abstract class EndPort implements MadPort {
+    /** Hears of what a subnet manager should be told. It must not keep a packet. */
+    public interface Reporter {
+        /** A link of the switch has come up or gone down. */
+        void linkChanged();
+
+        void capabilitiesChanged();
+
+        void integrityLost(Port port);
+
+        /** A port of the switch has stopped a packet of another partition. */
+        void partitionEnforced(Port port, Packet packet);
+    }
+
     private final PacketPool packets;
     private final PortAddress address;
     private @Nullable Listener listener;
+    private final ManagementKey managementKey = new ManagementKey();
+    private @Nullable Reporter reporter;
     private boolean hostsManager;
+    private boolean ledIsOn;
 
     protected EndPort(PacketPool packets, PortAddress address) {
         this.packets = packets;
@@ -28,7 +45,32 @@ public abstract class EndPort implements MadPort {
     }
 
     public final void hostManager(boolean hosts) {
-        hostsManager = hosts;
+        if (hosts != hostsManager) {
+            hostsManager = hosts;
+            report(Reporter::capabilitiesChanged);
+        }
+    }
+
+    public final ManagementKey managementKey() {
+        return managementKey;
+    }
+
+    public final boolean ledIsOn() {
+        return ledIsOn;
+    }
+
+    public final void switchLed(boolean on) {
+        ledIsOn = on;
+    }
+
+    public final void reportTo(Reporter only) {
+        reporter = only;
+    }
+
+    final void report(Consumer<Reporter> news) {
+        if (reporter != null) {
+            news.accept(reporter);
+        }
     }
 
     @Override

@@ -22,6 +22,14 @@ final class Lane {
     @Nullable
     Timer headLife;
 
+    /** How many heads in a row have outlived it. */
+    int expiries;
+
+    /** While the lane is stalled, a head that is held up is discarded at once. */
+    boolean stalled;
+
+    long stalledUntilPs;
+
     Lane(int vl) {
         this.vl = vl;
     }

@@ -1,16 +1,22 @@
 package muslin.fabric;
 
+import org.jspecify.annotations.Nullable;
+
 /** A cable between two ports. When it comes up, both wait in Init for a subnet manager. */
 public final class Link {
     private final Port one;
     private final Port other;
     private final LinkRate fullRate;
+    /** The best that the cable can do at present. */
+    private LinkRate limit;
+
     private int breaks;
 
     private Link(Port one, Port other, LinkRate fullRate) {
         this.one = one;
         this.other = other;
         this.fullRate = fullRate;
+        limit = fullRate;
     }
 
     /** Both ports must be free. */
@@ -46,20 +52,34 @@ public final class Link {
 
     /** Recovers from an error at another rate, without going down. */
     public void retrainTo(LinkRate rate) {
-        if (!rate.equals(one.rate())) {
-            one.recoverAt(rate);
-            other.recoverAt(rate);
+        limit = rate;
+        LinkRate agreed = agreedRate();
+        if (agreed == null || one.state() == PortState.DOWN) {
+            train();
+        } else if (!agreed.equals(one.rate())) {
+            one.recoverAt(agreed);
+            other.recoverAt(agreed);
             announce();
         }
     }
 
-    private void train() {
-        boolean up = breaks == 0;
-        if (up == (one.state() == PortState.DOWN)) {
-            one.setLinkUp(up);
-            other.setLinkUp(up);
+    /** Goes down, and comes up again if it can. */
+    void bounce() {
+        interrupt();
+        restore();
+    }
+
+    void train() {
+        LinkRate agreed = breaks == 0 && !one.isDisabled() && !other.isDisabled() ? agreedRate() : null;
+        if ((agreed != null) == (one.state() == PortState.DOWN)) {
+            one.setLink(agreed);
+            other.setLink(agreed);
             announce();
         }
+    }
+
+    private @Nullable LinkRate agreedRate() {
+        return one.choices().agreeWith(other.choices(), limit);
     }
 
     /** Watchers see both ends changed. */

@@ -9,6 +9,8 @@ import muslin.engine.Counters;
 import muslin.engine.Engine;
 import muslin.engine.Journal;
 import muslin.wire.Lrh;
+import muslin.wire.Mad;
+import muslin.wire.Mtu;
 import muslin.wire.Packet;
 import org.jspecify.annotations.Nullable;
 
@@ -42,6 +44,7 @@ public final class Port implements Packet.Receiver {
     public static final long SWITCH_DELAY_PS = 100 * Engine.NANOSECOND;
 
     public static final int PHYSICALLY_POLLING = 2;
+    public static final int PHYSICALLY_DISABLED = 3;
     public static final int PHYSICALLY_UP = 5;
 
     final boolean cutsThrough;
@@ -54,7 +57,11 @@ public final class Port implements Packet.Receiver {
     private final Transmitter transmitter;
     private final LaneMap laneMap = new LaneMap();
     private final @Nullable Lane[] lanes = new Lane[LANES];
+    private final PortRules rules = new PortRules();
+    private final LinkChoices choices = new LinkChoices(this);
     private @Nullable Counters<Discard> discards;
+    private @Nullable LevelCounters levels;
+    private boolean disabled;
     private @Nullable Link link;
     private @Nullable Port peer;
 
@@ -89,17 +96,61 @@ public final class Port implements Packet.Receiver {
         peer = null;
     }
 
-    void setLinkUp(boolean up) {
-        state = up ? PortState.INIT : PortState.DOWN;
-        if (!up) {
+    /** Null takes the link down. */
+    void setLink(@Nullable LinkRate trained) {
+        state = trained == null ? PortState.DOWN : PortState.INIT;
+        if (trained == null) {
             counters.increment(PortCounter.LINK_DOWNED);
             transmitter.reconsider();
+        } else {
+            rate = trained;
+        }
+        if (node instanceof Switch relay) {
+            relay.linkChanged();
         }
     }
 
     void recoverAt(LinkRate changed) {
-        counters().add(PortCounter.LINK_ERROR_RECOVERIES, state == PortState.DOWN ? 0 : 1);
+        counters().increment(PortCounter.LINK_ERROR_RECOVERIES);
         rate = changed;
+    }
+
+    boolean isDisabled() {
+        return disabled;
+    }
+
+    /** Keeps the link down until {@link #enable}. */
+    public void disable() {
+        disabled = true;
+        if (link != null) {
+            link.train();
+        }
+    }
+
+    /** Starts to poll for the peer, even if the link was up. */
+    public void enable() {
+        disabled = false;
+        retrain();
+    }
+
+    /** Takes the link down. It comes back in Init, as both ends' {@link #choices} allow. */
+    public void retrain() {
+        if (link != null) {
+            link.bounce();
+        }
+    }
+
+    public LinkChoices choices() {
+        return choices;
+    }
+
+    public PortRules rules() {
+        return rules;
+    }
+
+    /** The end port that answers for this port. */
+    public EndPort endPort() {
+        return node.endPorts().get(node instanceof Switch ? 0 : number - 1);
     }
 
     /** False, and nothing changes, unless the step is from Init to Armed or from Armed to Active. */
@@ -145,6 +196,9 @@ public final class Port implements Packet.Receiver {
 
     /** As PortInfo codes it. */
     public int physicalState() {
+        if (disabled) {
+            return PHYSICALLY_DISABLED;
+        }
         return state == PortState.DOWN ? PHYSICALLY_POLLING : PHYSICALLY_UP;
     }
 
@@ -158,6 +212,13 @@ public final class Port implements Packet.Receiver {
         transmitter.countWaits();
         Lane lane = lanes[vl];
         return lane == null ? null : lane.counters;
+    }
+
+    public LevelCounters levelCounters() {
+        if (levels == null) {
+            levels = new LevelCounters();
+        }
+        return levels;
     }
 
     public Counters<Discard> discards() {
@@ -183,6 +244,11 @@ public final class Port implements Packet.Receiver {
 
     public Arbiter arbiter() {
         return transmitter.arbiter();
+    }
+
+    /** The arbiter's, without making one for a port that has never needed it. */
+    public int highLimit() {
+        return transmitter.highLimit();
     }
 
     public LaneMap laneMap() {
@@ -226,14 +292,14 @@ public final class Port implements Packet.Receiver {
         inlet = receiver;
     }
 
-    boolean carries(int vl) {
-        return vl == Lrh.MANAGEMENT_VL ? state != PortState.DOWN : state == PortState.ACTIVE && vl != LaneMap.NO_LANE;
+    boolean carries(int vl, Packet packet) {
+        return vl == Lrh.MANAGEMENT_VL
+                ? state != PortState.DOWN
+                : state == PortState.ACTIVE && vl != LaneMap.NO_LANE && rules.fits(packet);
     }
 
     void transmit(Lane lane, Packet packet, long sentPs) {
-        count(lane, packet.words(), PortCounter.XMIT_DATA, PortCounter.XMIT_PACKETS);
-        counters.increment(
-                Lrh.isMulticast(packet.dlid()) ? PortCounter.MULTICAST_XMIT_PACKETS : PortCounter.UNICAST_XMIT_PACKETS);
+        countSent(lane, packet);
         for (int i = 0; taps != null && i < taps.size(); i++) {
             taps.get(i).sent(packet);
         }
@@ -249,9 +315,8 @@ public final class Port implements Packet.Receiver {
             lose(packet, Cause.of("the link went down under it"));
             return;
         }
-        count(lane(packet.vl()), packet.words(), PortCounter.RCV_DATA, PortCounter.RCV_PACKETS);
-        counters.increment(
-                Lrh.isMulticast(packet.dlid()) ? PortCounter.MULTICAST_RCV_PACKETS : PortCounter.UNICAST_RCV_PACKETS);
+        countReceived(packet);
+        rules.noteSound();
         for (int i = 0; taps != null && i < taps.size(); i++) {
             taps.get(i).received(packet);
         }
@@ -269,6 +334,28 @@ public final class Port implements Packet.Receiver {
             taps.get(i).receivedDamaged(wire);
         }
         discardArrival(packet, Discard.BAD_CRC, cause);
+        if (rules.noteDamaged()) {
+            counters.increment(PortCounter.LOCAL_LINK_INTEGRITY_ERRORS);
+            endPort().report(reporter -> reporter.integrityLost(this));
+        }
+    }
+
+    void countSent(Lane lane, Packet packet) {
+        count(lane, packet.words(), PortCounter.XMIT_DATA, PortCounter.XMIT_PACKETS);
+        counters.increment(
+                Lrh.isMulticast(packet.dlid()) ? PortCounter.MULTICAST_XMIT_PACKETS : PortCounter.UNICAST_XMIT_PACKETS);
+        if (lane.vl != Lrh.MANAGEMENT_VL) {
+            levelCounters().add(true, packet);
+        }
+    }
+
+    void countReceived(Packet packet) {
+        count(lane(packet.vl()), packet.words(), PortCounter.RCV_DATA, PortCounter.RCV_PACKETS);
+        counters.increment(
+                Lrh.isMulticast(packet.dlid()) ? PortCounter.MULTICAST_RCV_PACKETS : PortCounter.UNICAST_RCV_PACKETS);
+        if (packet.vl() != Lrh.MANAGEMENT_VL) {
+            levelCounters().add(false, packet);
+        }
     }
 
     private void count(Lane lane, int words, PortCounter data, PortCounter packets) {
@@ -289,8 +376,17 @@ public final class Port implements Packet.Receiver {
         discard(packet, reason, cause);
     }
 
-    void discardUncarried(Packet packet) {
-        if (state == PortState.ACTIVE) {
+    void discardUncarried(int vl, Packet packet) {
+        if (state == PortState.ACTIVE && vl != LaneMap.NO_LANE) {
+            discard(
+                    packet,
+                    Discard.NEIGHBOR_MTU,
+                    Cause.of(
+                            "its %d bytes exceed the link's MTU of %d",
+                            packet.payloadBytes(), Mtu.bytes(rules.mtuCode())));
+        } else if (disabled) {
+            discard(packet, Discard.LINK_INACTIVE, Cause.of("the port has been disabled"));
+        } else if (state == PortState.ACTIVE) {
             discard(
                     packet,
                     Discard.NO_LANE,
@@ -315,12 +411,18 @@ public final class Port implements Packet.Receiver {
         drop(packet, cause);
     }
 
-    private void drop(Packet packet, Cause cause) {
-        // Discovery tries ports without knowing what is there.
-        boolean probe = packet.dlid() == Lrh.PERMISSIVE_LID;
-        engine.journal()
-                .addSetback(probe ? Journal.Kind.ROUTINE_DROP : Journal.Kind.DROP, name(), packet.flow(), cause);
+    void drop(Packet packet, Cause cause) {
+        Journal.Kind kind = isSpeculative(packet) ? Journal.Kind.ROUTINE_DROP : Journal.Kind.DROP;
+        engine.journal().addSetback(kind, name(), packet.flow(), cause);
         packet.release();
+    }
+
+    /** Discovery tries ports without knowing what is there, and a trap is sent whether or not a way is left. */
+    private static boolean isSpeculative(Packet packet) {
+        return packet.dlid() == Lrh.PERMISSIVE_LID
+                || (packet.vl() == Lrh.MANAGEMENT_VL
+                        && packet.payloadBytes() == Mad.BYTES
+                        && Mad.METHOD.get(packet.heldPayload(), 0) == Mad.TRAP);
     }
 
     /** Makes room for a packet that the peer took no credits for. The peer then has that many fewer. */

@@ -9,8 +9,8 @@ import muslin.engine.Engine;
 import muslin.wire.Lrh;
 import muslin.wire.Packet;
 import muslin.wire.PacketPool;
+import muslin.wire.Pkey;
 import muslin.wire.PortAddress;
-import org.jspecify.annotations.Nullable;
 
 /** Forwards by its linear and multicast tables. A waiting packet stays in the buffer of the port that it came in by. */
 public final class Switch extends Node {
@@ -22,16 +22,22 @@ public final class Switch extends Node {
     private final SwitchPort[] outputs;
     private final List<Port> ports = new ArrayList<>();
     private final ManagementPort portZero;
+    private final MulticastTable multicastTable;
+
+    /** May end before the top LID, or go on beyond it. */
     private byte[] table = {};
 
-    /** The ports of each multicast LID, from the first on. */
-    private int[] @Nullable [] multicastTable = {};
+    private int topLid;
+    private int lifetimeCode;
+    private boolean linksChanged;
 
     public Switch(Engine engine, PacketPool packets, String name, String description, long guid, int portCount) {
         super(name, description, guid);
         this.engine = engine;
         portZero = new ManagementPort(packets, guid);
         outputs = new SwitchPort[portCount + 1];
+        multicastTable = new MulticastTable(portCount);
+        outputs[0] = new SwitchPort(engine, this, 0);
         for (int number = 1; number <= portCount; number++) {
             outputs[number] = new SwitchPort(engine, this, number);
             ports.add(outputs[number].port);
@@ -48,8 +54,14 @@ public final class Switch extends Node {
         return List.of(portZero);
     }
 
+    /** Port 0. It has no link, but counts what the switch itself sends and receives. */
+    public Port ownPort() {
+        return outputs[0].port;
+    }
+
+    /** The entries above it are not used. */
     public int topLid() {
-        return Math.max(0, table.length - 1);
+        return topLid;
     }
 
     /** False if the table cannot be that long. */
@@ -57,42 +69,86 @@ public final class Switch extends Node {
         if (lid < 0 || lid >= TABLE_CAPACITY) {
             return false;
         }
-        int known = Math.min(table.length, lid + 1);
-        table = Arrays.copyOf(table, lid + 1);
-        Arrays.fill(table, known, table.length, (byte) NO_ROUTE);
+        topLid = lid;
         return true;
     }
 
+    /** The port that a packet for the LID leaves by. */
     public int route(int lid) {
+        return lid <= topLid ? entry(lid) : NO_ROUTE;
+    }
+
+    /** What the table says of the LID, even above its top. */
+    public int entry(int lid) {
         return lid < table.length ? Byte.toUnsignedInt(table[lid]) : NO_ROUTE;
     }
 
     /** False if the LID is beyond the table or the port does not exist. */
     public boolean setRoute(int lid, int port) {
-        boolean valid = lid >= 0 && lid < table.length && (port == 0 || port == NO_ROUTE || hasPort(port));
-        if (valid) {
+        boolean valid = lid >= 0 && lid < TABLE_CAPACITY && (port == NO_ROUTE || (port >= 0 && port < outputs.length));
+        if (valid && lid >= table.length && port != NO_ROUTE) {
+            int known = table.length;
+            table = Arrays.copyOf(table, lid <= topLid ? topLid + 1 : Math.min(TABLE_CAPACITY, 2 * lid));
+            Arrays.fill(table, known, table.length, (byte) NO_ROUTE);
+        }
+        if (valid && lid < table.length) {
             table[lid] = (byte) port;
         }
         return valid;
     }
 
+    public MulticastTable multicastTable() {
+        return multicastTable;
+    }
+
     /** Packets for the LID leave by all these ports but the one that they came in by. False if any does not exist. */
     public boolean setMulticastPorts(int lid, BitSet members) {
-        if (!Lrh.isMulticast(lid)
-                || lid > Lrh.PERMISSIVE_LID
-                || !members.stream().allMatch(this::hasPort)) {
-            return false;
-        }
-        int index = lid - TABLE_CAPACITY;
-        multicastTable = Arrays.copyOf(multicastTable, Math.max(multicastTable.length, index + 1));
-        multicastTable[index] = members.isEmpty() ? null : members.stream().toArray();
-        return true;
+        return multicastTable.setPorts(lid, members);
+    }
+
+    /** The time-out code for a packet's stay, from which a manager works out path times. HOQLife is what discards. */
+    public int lifetimeCode() {
+        return lifetimeCode;
+    }
+
+    public void setLifetimeCode(int code) {
+        lifetimeCode = code & 0x1F;
+    }
+
+    /** Whether a link has come up or gone down since a manager last acknowledged that. */
+    public boolean linksChanged() {
+        return linksChanged;
+    }
+
+    public void acknowledgeLinks() {
+        linksChanged = false;
+    }
+
+    void linkChanged() {
+        linksChanged = true;
+        portZero.report(EndPort.Reporter::linkChanged);
+    }
+
+    long nowPs() {
+        return engine.nowPs();
+    }
+
+    /** The packet holds no buffer any more. */
+    void enforcePartition(Port port, Packet packet, Discard reason) {
+        portZero.report(reporter -> reporter.partitionEnforced(port, packet));
+        port.discard(
+                packet,
+                reason,
+                Cause.of(
+                        reason == Discard.PARTITION_INBOUND
+                                ? "the sender has no right to P_Key %#06x, by the table of this port"
+                                : "the receiver is not in the partition of P_Key %#06x, or both ends are limited members",
+                        Pkey.of(packet)));
     }
 
     /** The last copy keeps the input buffer, and so holds back the sender. */
     private void replicate(Packet packet, Port from) {
-        int index = packet.dlid() - TABLE_CAPACITY;
-        int[] members = index < multicastTable.length ? multicastTable[index] : null;
+        int[] members = multicastTable.route(packet.dlid());
         int previous = 0;
         for (int i = 0; members != null && i < members.length; i++) {
             if (members[i] != from.number()) {
@@ -118,6 +174,11 @@ public final class Switch extends Node {
     }
 
     void relay(Packet packet, Port from) {
+        if (!from.rules().letsIn(packet)) {
+            from.freeBuffer(packet, engine.nowPs());
+            enforcePartition(from, packet, Discard.PARTITION_INBOUND);
+            return;
+        }
         if (Lrh.isMulticast(packet.dlid())) {
             replicate(packet, from);
             return;
@@ -125,8 +186,7 @@ public final class Switch extends Node {
         int out = packet.dlid() == Lrh.PERMISSIVE_LID ? 0 : route(packet.dlid());
         if (out == 0) {
             from.freeBuffer(packet, engine.nowPs());
-            portZero.deliverMad(packet, from.number());
-            packet.release();
+            portZero.receive(packet, from.number());
         } else if (out == NO_ROUTE) {
             from.discardArrival(
                     packet, Discard.DLID_MAPPING, Cause.of("the switch has no route to LID %d", packet.dlid()));
@@ -153,14 +213,32 @@ public final class Switch extends Node {
         }
 
         private void leave(Packet packet, int out) {
+            Port own = ownPort();
+            own.countSent(own.lane(packet.vl()), packet);
             if (hasPort(out)) {
                 outputs[out].enqueue(packet, 0);
-                return;
+            } else if (out == 0) {
+                receive(packet, 0);
+            } else {
+                own.discard(
+                        packet,
+                        Discard.DLID_MAPPING,
+                        packet.dlid() == Lrh.PERMISSIVE_LID
+                                ? Cause.of("the switch has no port %d", out)
+                                : Cause.of("the switch has no route to LID %d", packet.dlid()));
             }
-            if (out == 0) {
-                deliverMad(packet, 0);
+        }
+
+        void receive(Packet packet, int arrivalPort) {
+            ownPort().countReceived(packet);
+            if (deliverMad(packet, arrivalPort)) {
+                packet.release();
+            } else {
+                ownPort()
+                        .drop(
+                                packet,
+                                Cause.of("the switch itself takes only MADs with valid keys, for its own agents"));
             }
-            packet.release();
         }
     }
 }

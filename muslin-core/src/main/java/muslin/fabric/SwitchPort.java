@@ -55,6 +55,13 @@ final class SwitchPort implements Port.Client {
                                     port.number(), packet.sl()));
             return;
         }
+        if (!port.rules().letsOut(packet)) {
+            if (inputPort != 0) {
+                owner.port(inputPort).freeBuffer(packet, owner.nowPs());
+            }
+            owner.enforcePartition(port, packet, Discard.PARTITION_OUTBOUND);
+            return;
+        }
         OutputLane lane = lane(vl);
         Input input = lane.inputs[inputPort];
         if (input == null) {

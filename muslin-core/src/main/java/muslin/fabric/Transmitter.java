@@ -14,6 +14,9 @@ import org.jspecify.annotations.Nullable;
 final class Transmitter extends Event {
     private static final int MANAGEMENT = 1 << Lrh.MANAGEMENT_VL;
 
+    /** For how many head lifetimes a lane stays stalled. */
+    private static final int STALL_LIFETIMES = 8;
+
     private final Engine engine;
     private final Port port;
     private final Port.Client client;
@@ -49,6 +52,10 @@ final class Transmitter extends Event {
             arbiter = new Arbiter(this::reconsider);
         }
         return arbiter;
+    }
+
+    int highLimit() {
+        return arbiter == null ? 0 : arbiter.highLimit();
     }
 
     void wake(int vl) {
@@ -119,7 +126,7 @@ final class Transmitter extends Event {
         }
         int blocks = Credits.blocksFor(packet);
         boolean loops = client.loopsBack(packet);
-        boolean leaves = !loops && port.carries(vl);
+        boolean leaves = !loops && port.carries(vl, packet);
         if (leaves && vl != Lrh.MANAGEMENT_VL && !mayGo(lane, blocks)) {
             hold(lane, packet);
             return 0;
@@ -131,11 +138,12 @@ final class Transmitter extends Event {
         takeOff(vl, packet, busyUntilPs);
         Lrh.VL.set(packet.headers, 0, vl);
         if (leaves) {
+            lane.expiries = 0;
             port.transmit(lane, packet, busyUntilPs);
         } else if (loops) {
             packet.travel(engine, loop, busyUntilPs, busyUntilPs);
         } else {
-            port.discardUncarried(packet);
+            port.discardUncarried(vl, packet);
         }
         return blocks;
     }
@@ -180,7 +188,8 @@ final class Transmitter extends Event {
             if (lane.headLife == null) {
                 lane.headLife = new Timer(engine, () -> expire(lane));
             }
-            lane.headLife.start(port.headLifePs());
+            lane.stalled &= engine.nowPs() - lane.stalledUntilPs < 0;
+            lane.headLife.start(lane.stalled ? 0 : port.headLifePs());
         }
     }
 
@@ -219,7 +228,14 @@ final class Transmitter extends Event {
         port.discard(
                 packet,
                 Discard.HEAD_OF_QUEUE_LIFETIME,
-                Cause.of("it waited at the head of VL%d for longer than the port's HOQLife", lane.vl));
+                lane.stalled
+                        ? Cause.of("VL%d is stalled: too many packets in a row outlived the port's HOQLife", lane.vl)
+                        : Cause.of("it waited at the head of VL%d for longer than the port's HOQLife", lane.vl));
+        if (!lane.stalled && ++lane.expiries == port.rules().stallCount() && port.headLifePs() != Engine.NEVER) {
+            lane.expiries = 0;
+            lane.stalled = true;
+            lane.stalledUntilPs = engine.nowPs() + STALL_LIFETIMES * port.headLifePs();
+        }
         starvedLanes &= ~(1 << lane.vl);
         resumeAt(engine.nowPs());
     }

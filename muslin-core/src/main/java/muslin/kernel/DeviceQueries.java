@@ -5,7 +5,6 @@ import muslin.abi.StructValue;
 import muslin.abi.Uverbs;
 import muslin.adapter.Adapter;
 import muslin.adapter.AdapterPort;
-import muslin.fabric.Node;
 import muslin.fabric.Port;
 import muslin.mgmt.ib.PortView;
 import muslin.transport.Limits;
@@ -55,11 +54,11 @@ final class DeviceQueries {
                 .blank()
                 .set("fw_ver", FIRMWARE_1_0_0)
                 .setNetwork("node_guid", adapter.guid())
-                .setNetwork("sys_image_guid", adapter.guid())
+                .setNetwork("sys_image_guid", adapter.systemGuid())
                 .set("max_mr_size", Long.MAX_VALUE)
                 .set("page_size_cap", -4096)
-                .set("vendor_id", Node.VENDOR_ID)
-                .set("vendor_part_id", Node.DEVICE_ID)
+                .set("vendor_id", adapter.vendorId())
+                .set("vendor_part_id", adapter.deviceId())
                 .set("device_cap_flags", CAPABILITIES)
                 .set("max_qp", Limits.QUEUE_PAIRS)
                 .set("max_qp_wr", Limits.QUEUE_DEPTH)
@@ -120,9 +119,10 @@ final class DeviceQueries {
                 .set("state", link.state().code())
                 .set("phys_state", link.physicalState())
                 .set("max_mtu", Mtu.MAX_CODE)
-                .set("active_mtu", Mtu.MAX_CODE)
+                .set("active_mtu", link.rules().mtuCode())
+                .set("sm_sl", address.smSl())
                 .set("max_vl_num", PortView.VL_CODE)
-                .set("subnet_timeout", PortView.TIMEOUT_CODE)
+                .set("subnet_timeout", address.subnetTimeout())
                 .set("active_width", link.rate().widthCode())
                 .set("active_speed", link.rate().speed().verbsCode())
                 .set("link_layer", LINK_LAYER_INFINIBAND));

@@ -18,6 +18,7 @@ import muslin.transport.KeyTable;
 /** One host's device files and sysfs. */
 public final class HostKernel {
     static final int MAJOR = 231;
+    static final int ISSM_MINOR = 64;
     static final int UVERBS_MINOR = 192;
 
     final Engine engine;
@@ -60,6 +61,9 @@ public final class HostKernel {
         for (int i = 0; i < umadPorts.size(); i++) {
             names.add("umad" + i);
         }
+        for (int i = 0; i < umadPorts.size(); i++) {
+            names.add("issm" + i);
+        }
         names.add(CmFile.NAME);
         return names;
     }
@@ -71,6 +75,10 @@ public final class HostKernel {
         int index = devices().indexOf(device);
         KernelException.require(index >= 0, Errno.ENOENT, "no such device");
         int adapters = host.adapters().size();
+        int issm = index - adapters - umadPorts.size();
+        if (issm >= 0) {
+            return new IssmFile(machine, host.ports().get(issm), ISSM_MINOR + issm);
+        }
         return index < adapters ? new UverbsFile(this, index) : new UmadFile(machine, umadPorts.get(index - adapters));
     }
 

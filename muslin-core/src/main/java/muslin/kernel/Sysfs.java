@@ -64,12 +64,18 @@ final class Sysfs {
         fixed(device + "device/numa_node", -1);
         for (AdapterPort port : adapter.endPorts()) {
             int number = port.address().port();
-            String mad = "/sys/class/infiniband_mad/umad" + umadFiles + "/";
-            fixed(mad + "ibdev", deviceName);
-            fixed(mad + "port", number);
-            fixed(mad + "dev", HostKernel.MAJOR + ":" + umadFiles++);
+            addMadDevice("umad", 0, deviceName, number);
+            addMadDevice("issm", HostKernel.ISSM_MINOR, deviceName, number);
+            umadFiles++;
             addPort(device + "ports/" + number + "/", adapter, port);
         }
+    }
+
+    private void addMadDevice(String kind, int firstMinor, String deviceName, int port) {
+        String directory = "/sys/class/infiniband_mad/" + kind + umadFiles + "/";
+        fixed(directory + "ibdev", deviceName);
+        fixed(directory + "port", port);
+        fixed(directory + "dev", HostKernel.MAJOR + ":" + (firstMinor + umadFiles));
     }
 
     private void addPort(String directory, Adapter adapter, AdapterPort port) {
@@ -78,15 +84,18 @@ final class Sysfs {
         live(directory + "lid", () -> "0x" + Integer.toHexString(address.lid()));
         live(directory + "sm_lid", () -> "0x" + Integer.toHexString(address.smLid()));
         live(directory + "lid_mask_count", address::lmc);
-        fixed(directory + "sm_sl", 0);
+        live(directory + "sm_sl", address::smSl);
         live(directory + "cap_mask", () -> "0x" + HexFormat.of().toHexDigits(PortView.capabilities(adapter, port)));
         live(directory + "state", () -> link.state().code() + ": " + link.state());
-        live(directory + "phys_state", () -> link.physicalState() == Port.PHYSICALLY_UP ? "5: LinkUp" : "2: Polling");
+        live(directory + "phys_state", () -> physicalState(link));
         live(directory + "rate", () -> rate(link.rate()));
         fixed(directory + "link_layer", "InfiniBand");
-        live(directory + "gids/0", () -> Places.grouped(address.prefix()) + ":" + Places.grouped(address.guid()));
-        for (int unused = 1; unused < PortAddress.GIDS; unused++) {
-            fixed(directory + "gids/" + unused, Places.grouped(0) + ":" + Places.grouped(0));
+        for (int i = 0; i < PortAddress.GIDS; i++) {
+            int index = i;
+            live(
+                    directory + "gids/" + i,
+                    () -> Places.grouped(address.hasGid(index) ? address.prefix() : 0) + ":"
+                            + Places.grouped(address.guid(index)));
         }
         for (int i = 0; i < PortAddress.PKEYS; i++) {
             int index = i;
@@ -106,6 +115,15 @@ final class Sysfs {
                     directory + "hw_counters/" + counter.label(),
                     () -> port.counters().get(counter));
         }
+    }
+
+    private static String physicalState(Port link) {
+        return link.physicalState()
+                + switch (link.physicalState()) {
+                    case Port.PHYSICALLY_UP -> ": LinkUp";
+                    case Port.PHYSICALLY_DISABLED -> ": Disabled";
+                    default -> ": Polling";
+                };
     }
 
     private static String rate(LinkRate rate) {

@@ -7,6 +7,7 @@ import java.util.function.Function;
 import muslin.abi.ShimProtocol;
 import muslin.cluster.Cluster;
 import muslin.cluster.ClusterOptions;
+import muslin.cluster.Places;
 import muslin.engine.Engine;
 import muslin.kernel.KernelException;
 
@@ -91,6 +92,10 @@ public final class LiveFabric {
 
     public Attachments attachments() {
         return call(_ -> new Attachments(sessions.processCount(), sessions.fileCount()));
+    }
+
+    public Path sysfs(String host) {
+        return call(_ -> sessions.keepSysfs(new Places(cluster).host(host), this));
     }
 
     /** The words that, put before a command, run it on the host. */

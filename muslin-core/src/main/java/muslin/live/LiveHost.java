@@ -28,6 +28,16 @@ final class LiveHost {
         files = kernel.files(new UUID(new Random().nextLong(), System.nanoTime()));
     }
 
+    Path sys() {
+        return root.resolve("sys");
+    }
+
+    void refreshAll() throws KernelException {
+        for (String path : files.keySet()) {
+            refresh(path);
+        }
+    }
+
     /** A program is about to use the path. */
     void refresh(String path) throws KernelException {
         try {

@@ -1,5 +1,6 @@
 package muslin.live;
 
+import java.nio.file.Path;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -25,6 +26,7 @@ final class Sessions implements Workers.Input, Machine {
     private final int boardFd;
     private final int network;
     private final Map<Integer, LiveHost> hosts = new HashMap<>();
+    private final SysfsKeeper keeper = new SysfsKeeper();
     private final Rehearsal rehearsal = new Rehearsal();
     private final OpenFiles openFiles = new OpenFiles();
 
@@ -83,6 +85,17 @@ final class Sessions implements Workers.Input, Machine {
             hosts.put(number, host);
         }
         return host;
+    }
+
+    /** The host's {@code /sys}, which is kept current from now on. */
+    Path keepSysfs(Host modelled, LiveFabric fabric) {
+        LiveHost host = host(modelled.number());
+        try {
+            keeper.keep(host, fabric);
+        } catch (KernelException failure) {
+            throw new IllegalArgumentException(failure.getMessage(), failure);
+        }
+        return host.sys();
     }
 
     void detach(int socket) {

@@ -2,7 +2,10 @@ package muslin.mgmt;
 
 import java.util.ArrayList;
 import java.util.List;
+import muslin.engine.Cause;
+import muslin.engine.Journal;
 import muslin.fabric.EndPort;
+import muslin.fabric.Node;
 import muslin.wire.Lrh;
 import muslin.wire.Mad;
 import muslin.wire.MadPort;
@@ -11,17 +14,21 @@ import muslin.wire.ib.DirectedRoute;
 
 /** The MAD layer of one end port: follows directed routes, and offers what has arrived to its listeners in turn. */
 public final class MadRouter implements MadPort {
+    private final Journal journal;
+    private final Node node;
     private final EndPort port;
     private final boolean inSwitch;
     private final List<Listener> listeners = new ArrayList<>(2);
 
-    private MadRouter(EndPort port) {
+    private MadRouter(Journal journal, Node node, EndPort port) {
+        this.journal = journal;
+        this.node = node;
         this.port = port;
         inSwitch = port.address().port() == 0;
     }
 
-    public static MadRouter attach(EndPort port) {
-        var router = new MadRouter(port);
+    public static MadRouter attach(Journal journal, Node node, EndPort port) {
+        var router = new MadRouter(journal, node, port);
         port.listen(router::arrive);
         return router;
     }
@@ -55,7 +62,7 @@ public final class MadRouter implements MadPort {
         return (mad.get(Mad.CLASS) != Mad.CLASS_DIRECTED || pointer == end) ? deliver(mad) : step(mad, false);
     }
 
-    /** Moves a directed-route MAD one hop on; false if its route is impossible. */
+    /** Moves a directed-route MAD one hop on. False if it has arrived and nobody wants it. */
     private boolean step(Mad mad, boolean fromHere) {
         byte[] bytes = mad.bytes();
         boolean returning = isReturning(mad);
@@ -63,7 +70,7 @@ public final class MadRouter implements MadPort {
         int pointer = mad.get(Mad.HOP_POINTER);
         int next = returning ? pointer - 1 : pointer + 1;
         if (hops > DirectedRoute.MAX_HOPS || next < 0 || Math.max(pointer, next) > hops + 1) {
-            return false;
+            return refuse(Cause.of("a directed route of %d hops has its pointer at %d", hops, pointer));
         }
         if (!returning && pointer > 0) {
             bytes[DirectedRoute.RETURN_PATH_AT + pointer] = (byte) mad.route().port();
@@ -74,7 +81,7 @@ public final class MadRouter implements MadPort {
             int out = Byte.toUnsignedInt(bytes[pathAt + next]);
             boolean starts = fromHere || pointer == (returning ? hops + 1 : 0);
             if (!inSwitch && !(starts && out == port.address().port())) {
-                return false;
+                return refuse(Cause.of("a directed route leads on by port %d, but an adapter forwards nothing", out));
             }
             port.send(mad.via(Route.local(out, Lrh.PERMISSIVE_LID, 0)));
             return true;
@@ -83,10 +90,18 @@ public final class MadRouter implements MadPort {
         if (lid == Lrh.PERMISSIVE_LID || port.address().owns(lid)) {
             return deliver(mad);
         }
-        if (inSwitch) {
-            port.send(mad.via(Route.local(0, lid, 0)));
+        if (!inSwitch && !fromHere) {
+            return refuse(Cause.of("a directed route leads on to LID %d, but an adapter forwards nothing", lid));
         }
-        return inSwitch;
+        port.send(mad.via(Route.local(port.address().port(), lid, 0)));
+        return true;
+    }
+
+    /** Routine, since discovery tries routes without knowing what is there. */
+    private boolean refuse(Cause cause) {
+        journal.add(
+                Journal.Kind.ROUTINE_DROP, node.name() + ":" + port.address().port(), 0, cause);
+        return true;
     }
 
     private boolean deliver(Mad mad) {

@@ -12,8 +12,13 @@ public enum AsyncEvent {
     DEVICE_FATAL(8),
     PORT_ACTIVE(9),
     PORT_ERR(10),
+    LID_CHANGE(11),
+    PKEY_CHANGE(12),
+    SM_CHANGE(13),
     SRQ_LIMIT_REACHED(15),
-    QP_LAST_WQE_REACHED(16);
+    QP_LAST_WQE_REACHED(16),
+    CLIENT_REREGISTER(17),
+    GID_CHANGE(18);
 
     private final int code;
 

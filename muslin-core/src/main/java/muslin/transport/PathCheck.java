@@ -48,7 +48,7 @@ final class PathCheck {
             return peer == null && !packet.isGlobal();
         }
         byte[] headers = packet.headers;
-        return Grh.DESTINATION_GUID.get(headers, Lrh.BYTES) == own.guid()
+        return Grh.DESTINATION_GUID.get(headers, Lrh.BYTES) == own.guid(peer.sgidIndex())
                 && prefixFits(Grh.DESTINATION_PREFIX.get(headers, Lrh.BYTES), own.prefix())
                 && Grh.SOURCE_GUID.get(headers, Lrh.BYTES) == peer.guid()
                 && prefixFits(Grh.SOURCE_PREFIX.get(headers, Lrh.BYTES), peer.prefix());

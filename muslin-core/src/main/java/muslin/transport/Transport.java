@@ -55,7 +55,8 @@ public final class Transport {
         Route.Global global = route.global();
         VerbsException.require(hasPort(route.port()), "the address names a port that the adapter lacks");
         VerbsException.require(route.sl() >>> 4 == 0, "the SL is above 15");
-        VerbsException.require(global == null || global.sgidIndex() == 0, "no GID has that index");
+        VerbsException.require(
+                global == null || port(route.port()).address().hasGid(global.sgidIndex()), "no GID has that index");
     }
 
     /** Hands an arrived packet to its QP. The caller still owns it. */

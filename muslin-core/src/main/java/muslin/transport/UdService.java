@@ -73,7 +73,7 @@ final class UdService implements Service {
             return;
         }
         if (Deth.QKEY.get(packet.headers, packet.extensionAt()) != qp.attributes.qkey) {
-            qp.port().address().countQkeyViolation();
+            qp.port().address().countQkeyViolation(packet);
             qp.count(TransportCounter.PKT_DROPS);
             return;
         }

@@ -137,7 +137,7 @@ public record Mad(byte[] bytes, Route route, int peerQpn, int qkey, int pkeyInde
             return null;
         }
         if (qpn == GENERAL_QPN && qkey != GENERAL_QKEY) {
-            at.countQkeyViolation();
+            at.countQkeyViolation(packet);
             return null;
         }
         var mad = new Mad(

@@ -1,29 +1,56 @@
 package muslin.wire;
 
+import java.util.Arrays;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** What a subnet manager gives an end port, and how often the port refused a key. */
 public final class PortAddress {
-    public static final int PKEYS = 16;
-    /** Only the first is in use: no manager hands out alias GUIDs. */
+    /** What a port's users must be told of. */
+    public enum Change {
+        LID,
+        MANAGER,
+        PKEYS,
+        GIDS,
+        /** The manager has forgotten the port's groups and subscriptions. */
+        REREGISTRATION
+    }
+
+    /** Hears of the packets that the port refuses. It must not keep them. */
+    public interface Guard {
+        void badPkey(Packet packet);
+
+        void badQkey(Packet packet);
+    }
+
+    public static final int PKEYS = PkeyTable.ENTRIES;
+
+    /** The port's own, and the aliases that a manager may give it. */
     public static final int GIDS = 5;
+
+    /** As a time-out code, about a second. */
+    public static final int DEFAULT_SUBNET_TIMEOUT = 18;
+
+    private static final long[] NO_ALIASES = new long[GIDS];
 
     private final int port;
     private final long guid;
-    private final char[] pkeys = new char[PKEYS];
+    private final PkeyTable pkeys = new PkeyTable();
+    private long[] aliases = NO_ALIASES;
     private long prefix = Grh.LINK_LOCAL_PREFIX;
     private int lid;
     private int lmc;
     private int smLid;
+    private int smSl;
+    private int subnetTimeout = DEFAULT_SUBNET_TIMEOUT;
     private int pkeyViolations;
     private int qkeyViolations;
-    private @Nullable Consumer<Packet> pkeyListener;
+    private @Nullable Guard guard;
+    private @Nullable Consumer<Change> watcher;
 
     public PortAddress(int port, long guid) {
         this.port = port;
         this.guid = guid;
-        pkeys[0] = Pkey.DEFAULT;
     }
 
     public int port() {
@@ -32,6 +59,26 @@ public final class PortAddress {
 
     public long guid() {
         return guid;
+    }
+
+    /** The port's own GUID at index 0, and then its aliases. An unused one is 0. */
+    public long guid(int index) {
+        return index == 0 ? guid : aliases[index];
+    }
+
+    public boolean hasGid(int index) {
+        return index >= 0 && index < GIDS && guid(index) != 0;
+    }
+
+    /** False, and nothing changes, unless the index is an alias's. */
+    public boolean setAlias(int index, long alias) {
+        boolean valid = index > 0 && index < GIDS;
+        if (valid && alias != aliases[index]) {
+            aliases = aliases.clone();
+            aliases[index] = alias;
+            announce(Change.GIDS);
+        }
+        return valid;
     }
 
     public long prefix() {
@@ -50,19 +97,67 @@ public final class PortAddress {
         return smLid;
     }
 
+    /** The SL by which the manager is reached. */
+    public int smSl() {
+        return smSl;
+    }
+
+    public void setSmSl(int sl) {
+        if (smSl != (sl & 0xF)) {
+            smSl = sl & 0xF;
+            announce(Change.MANAGER);
+        }
+    }
+
+    /** The time-out code for crossing the subnet. */
+    public int subnetTimeout() {
+        return subnetTimeout;
+    }
+
+    public void setSubnetTimeout(int code) {
+        subnetTimeout = code & 0x1F;
+    }
+
+    public void askToReregister() {
+        announce(Change.REREGISTRATION);
+    }
+
+    public void watch(Consumer<Change> another) {
+        watcher = watcher == null ? another : watcher.andThen(another);
+    }
+
+    private void announce(Change change) {
+        if (watcher != null) {
+            watcher.accept(change);
+        }
+    }
+
     /** False, and nothing changes, unless the LIDs are unicast and the base is aligned to the LMC. */
     public boolean assign(long subnetPrefix, int baseLid, int lidMaskBits, int managerLid) {
         boolean valid = isUnicast(baseLid)
                 && isUnicast(managerLid)
                 && lidMaskBits >>> 3 == 0
                 && baseLid % (1 << lidMaskBits) == 0;
-        if (valid) {
-            prefix = subnetPrefix;
-            lid = baseLid;
-            lmc = lidMaskBits;
-            smLid = managerLid;
+        if (!valid) {
+            return false;
         }
-        return valid;
+        boolean newPrefix = prefix != subnetPrefix;
+        boolean newLids = lid != baseLid || lmc != lidMaskBits;
+        boolean newManager = smLid != managerLid;
+        prefix = subnetPrefix;
+        lid = baseLid;
+        lmc = lidMaskBits;
+        smLid = managerLid;
+        if (newPrefix) {
+            announce(Change.GIDS);
+        }
+        if (newLids) {
+            announce(Change.LID);
+        }
+        if (newManager) {
+            announce(Change.MANAGER);
+        }
+        return true;
     }
 
     private static boolean isUnicast(int lid) {
@@ -78,17 +173,22 @@ public final class PortAddress {
     }
 
     public int pkey(int index) {
-        return pkeys[index];
+        return pkeys.get(index);
+    }
+
+    /** As {@link PkeyTable#set}. */
+    public boolean setPkeys(int... keys) {
+        int[] before = pkeys.entries();
+        boolean valid = pkeys.set(keys);
+        if (!Arrays.equals(before, pkeys.entries())) {
+            announce(Change.PKEYS);
+        }
+        return valid;
     }
 
     /** The first entry that matches the key, or -1. */
     public int pkeyIndexOf(int pkey) {
-        for (int index = 0; index < PKEYS; index++) {
-            if (Pkey.matches(pkeys[index], pkey)) {
-                return index;
-            }
-        }
-        return -1;
+        return pkeys.indexOf(pkey);
     }
 
     public int pkeyViolations() {
@@ -99,19 +199,29 @@ public final class PortAddress {
         return qkeyViolations;
     }
 
-    /** The listener must not keep the packet. */
-    public void onPkeyViolation(Consumer<Packet> listener) {
-        pkeyListener = listener;
+    public void clearPkeyViolations() {
+        pkeyViolations = 0;
+    }
+
+    public void clearQkeyViolations() {
+        qkeyViolations = 0;
+    }
+
+    public void reportTo(Guard only) {
+        guard = only;
     }
 
     public void countPkeyViolation(Packet packet) {
-        if (pkeyListener != null) {
-            pkeyListener.accept(packet);
+        if (guard != null) {
+            guard.badPkey(packet);
         }
         pkeyViolations = Math.min(0xFFFF, pkeyViolations + 1);
     }
 
-    public void countQkeyViolation() {
+    public void countQkeyViolation(Packet packet) {
+        if (guard != null) {
+            guard.badQkey(packet);
+        }
         qkeyViolations = Math.min(0xFFFF, qkeyViolations + 1);
     }
 
@@ -122,12 +232,22 @@ public final class PortAddress {
                 ? new Route.Global(
                         Grh.SOURCE_PREFIX.get(headers, Lrh.BYTES),
                         Grh.SOURCE_GUID.get(headers, Lrh.BYTES),
-                        0,
+                        gidIndexOf(Grh.DESTINATION_GUID.get(headers, Lrh.BYTES)),
                         Grh.TRAFFIC_CLASS.get(headers, Lrh.BYTES),
                         Grh.FLOW_LABEL.get(headers, Lrh.BYTES),
                         Grh.HOP_LIMIT.get(headers, Lrh.BYTES))
                 : null;
         return new Route(arrivalPort, packet.slid(), packet.sl(), pathBits(packet.dlid()), 0, global);
+    }
+
+    /** 0 for anything but an alias, such as a group. */
+    private int gidIndexOf(long destination) {
+        for (int index = 1; index < GIDS; index++) {
+            if (destination != 0 && aliases[index] == destination) {
+                return index;
+            }
+        }
+        return 0;
     }
 
     /** Fills in the LRH and GRH of a packet that leaves this port by the route. */
@@ -142,7 +262,7 @@ public final class PortAddress {
             Grh.FLOW_LABEL.set(headers, Lrh.BYTES, global.flowLabel());
             Grh.HOP_LIMIT.set(headers, Lrh.BYTES, global.hopLimit());
             Grh.SOURCE_PREFIX.set(headers, Lrh.BYTES, prefix);
-            Grh.SOURCE_GUID.set(headers, Lrh.BYTES, guid);
+            Grh.SOURCE_GUID.set(headers, Lrh.BYTES, hasGid(global.sgidIndex()) ? guid(global.sgidIndex()) : guid);
             Grh.DESTINATION_PREFIX.set(headers, Lrh.BYTES, global.prefix());
             Grh.DESTINATION_GUID.set(headers, Lrh.BYTES, global.guid());
         }

@@ -16,12 +16,14 @@ public final class Agents {
     public static List<MadPort> attach(Engine engine, Node node) {
         var routers = new ArrayList<MadPort>(1);
         for (EndPort port : node.endPorts()) {
-            MadRouter router = MadRouter.attach(port);
+            MadRouter router = MadRouter.attach(engine.journal(), node, port);
+            var traps = new TrapSender(engine, node, port, router);
+            port.reportTo(traps);
+            port.address().reportTo(traps);
+            router.listen(new KeyCheck(engine, node, port, traps));
             router.listen(new SubnetAgent(node, port, router));
-            router.listen(new PerformanceAgent(node, router));
-            var traps = new TrapSender(engine, port.address(), router);
+            router.listen(new PerformanceAgent(engine, node, router));
             router.listen(traps);
-            port.address().onPkeyViolation(traps::badPkey);
             routers.add(router);
         }
         return routers;

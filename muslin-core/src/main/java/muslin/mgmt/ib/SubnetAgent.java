@@ -1,31 +1,29 @@
 package muslin.mgmt.ib;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import java.nio.ByteBuffer;
+import java.nio.charset.StandardCharsets;
 import java.util.Arrays;
+import java.util.function.ToIntFunction;
 import muslin.fabric.EndPort;
+import muslin.fabric.Link;
+import muslin.fabric.LinkSpeed;
+import muslin.fabric.ManagementKey;
 import muslin.fabric.Node;
 import muslin.fabric.Port;
-import muslin.fabric.PortState;
 import muslin.fabric.Switch;
 import muslin.wire.Mad;
 import muslin.wire.MadPort;
 import muslin.wire.PortAddress;
+import muslin.wire.ib.DirectedRoute;
+import muslin.wire.ib.MellanoxPortInfo;
 import muslin.wire.ib.NodeInfo;
 import muslin.wire.ib.PortInfo;
 import muslin.wire.ib.SmInfo;
+import muslin.wire.ib.Smp;
 import muslin.wire.ib.SwitchInfo;
 
-/** The subnet management agent. It answers Gets; the built-in manager needs no Sets. */
+/** The subnet management agent. A Set goes through the model's setters, and is answered as a Get would then be. */
 public final class SubnetAgent extends Agent {
-    private static final int NODE_DESCRIPTION = 0x0010;
-    private static final int GUID_INFO = 0x0014;
-    private static final int PKEY_TABLE = 0x0016;
-    private static final int SL_TO_VL_TABLE = 0x0017;
-    private static final int LINEAR_TABLE = 0x0019;
-    private static final int DATA_BYTES = 64;
-
     private final EndPort port;
 
     public SubnetAgent(Node node, EndPort port, MadPort mads) {
@@ -40,43 +38,90 @@ public final class SubnetAgent extends Agent {
 
     @Override
     int answer(Mad request) {
-        if (request.get(Mad.METHOD) != Mad.GET) {
-            return Mad.UNSUPPORTED_ATTRIBUTE;
-        }
         byte[] bytes = request.bytes();
-        Arrays.fill(bytes, AT, AT + DATA_BYTES, (byte) 0);
-        ByteBuffer data = ByteBuffer.wrap(bytes, AT, DATA_BYTES);
+        boolean set = isSet(request);
         int modifier = request.get(Mad.MODIFIER);
-        int arrivalPort = request.route().port();
+        int own = port.address().port();
         return switch (request.get(Mad.ATTRIBUTE)) {
-            case NODE_DESCRIPTION -> nodeDescription(data);
-            case NodeInfo.ID -> nodeInfo(bytes, arrivalPort);
-            case PortInfo.ID -> portInfo(bytes, modifier & 0xFF, arrivalPort);
-            case GUID_INFO -> guidInfo(data, modifier);
-            case PKEY_TABLE -> pkeyTable(data, modifier);
-            case SL_TO_VL_TABLE -> slToVlTable(data, modifier & 0xFF);
-            case SwitchInfo.ID -> node instanceof Switch relay ? switchInfo(relay, bytes) : Mad.UNSUPPORTED_ATTRIBUTE;
-            case LINEAR_TABLE ->
-                node instanceof Switch relay ? linearTable(relay, data, modifier) : Mad.UNSUPPORTED_ATTRIBUTE;
+            case Smp.NODE_DESCRIPTION -> set ? Mad.UNSUPPORTED_ATTRIBUTE : nodeDescription(bytes);
+            case NodeInfo.ID ->
+                set
+                        ? Mad.UNSUPPORTED_ATTRIBUTE
+                        : nodeInfo(bytes, request.route().port());
+            case PortInfo.ID -> at(modifier & 0xFF, request, chosen -> portInfo(chosen, request));
+            // Its capability mask is empty, since links have no forward error correction.
+            case Smp.PORT_INFO_EXTENDED -> at(modifier & 0xFF, request, _ -> blank(bytes));
+            case MellanoxPortInfo.ID -> at(modifier & 0xFF, request, chosen -> mellanoxPortInfo(chosen, bytes, set));
+            case Smp.LED_INFO -> ledInfo(bytes, set);
+            case Smp.GUID_INFO -> PortTables.guids(port.address(), modifier, data(bytes), set);
+            case Smp.PKEY_TABLE ->
+                at(
+                        own == 0 ? modifier >>> 16 : own,
+                        request,
+                        chosen -> PortTables.pkeys(chosen, modifier & 0xFFFF, data(bytes), set));
+            case Smp.ARBITRATION_TABLE ->
+                at(
+                        own == 0 ? modifier & 0xFF : own,
+                        request,
+                        chosen -> PortTables.arbitration(chosen, modifier >>> 16, data(bytes), set));
+            case Smp.SL_TO_VL_TABLE ->
+                node instanceof Switch relay
+                        ? PortTables.laneMaps(relay, modifier, data(bytes), set)
+                        : PortTables.laneMap(node.port(own), 0, data(bytes), set);
+            default -> node instanceof Switch relay ? answerAsSwitch(relay, request) : Mad.UNSUPPORTED_ATTRIBUTE;
+        };
+    }
+
+    private static int answerAsSwitch(Switch relay, Mad request) {
+        byte[] bytes = request.bytes();
+        boolean set = isSet(request);
+        return switch (request.get(Mad.ATTRIBUTE)) {
+            case SwitchInfo.ID -> SwitchTables.info(relay, bytes, set);
+            case Smp.LINEAR_TABLE -> SwitchTables.linear(relay, request.get(Mad.MODIFIER), bytes, set);
+            case Smp.MULTICAST_TABLE -> SwitchTables.multicast(relay, request.get(Mad.MODIFIER), data(bytes), set);
             default -> Mad.UNSUPPORTED_ATTRIBUTE;
         };
     }
 
-    private int nodeDescription(ByteBuffer data) {
-        byte[] text = node.description().getBytes(UTF_8);
-        data.put(text, 0, Math.min(text.length, DATA_BYTES));
+    private int at(int number, Mad request, ToIntFunction<Port> answer) {
+        Port chosen = port(number, port.address().port());
+        if (chosen == null) {
+            return Mad.INVALID_VALUE;
+        }
+        // Only this port's M_Key has been checked, and an adapter's other port has its own.
+        long key = chosen.endPort().managementKey().key();
+        boolean locked = isSet(request) && key != 0 && key != DirectedRoute.M_KEY.get(request.bytes(), 0);
+        return locked ? Mad.INVALID_VALUE : answer.applyAsInt(chosen);
+    }
+
+    private static ByteBuffer data(byte[] bytes) {
+        return ByteBuffer.wrap(bytes).slice(AT, Smp.DATA_BYTES);
+    }
+
+    static int blank(byte[] bytes) {
+        Arrays.fill(bytes, AT, AT + Smp.DATA_BYTES, (byte) 0);
+        return Mad.OK;
+    }
+
+    static int typeOf(Node node) {
+        if (node instanceof Switch) {
+            return NodeInfo.TYPE_SWITCH;
+        }
+        return node.isRouter() ? NodeInfo.TYPE_ROUTER : NodeInfo.TYPE_ADAPTER;
+    }
+
+    private int nodeDescription(byte[] bytes) {
+        blank(bytes);
+        byte[] text = node.description().getBytes(StandardCharsets.UTF_8);
+        data(bytes).put(text, 0, Math.min(text.length, Smp.DATA_BYTES));
         return Mad.OK;
     }
 
     private int nodeInfo(byte[] bytes, int arrivalPort) {
+        blank(bytes);
         NodeInfo.BASE_VERSION.set(bytes, AT, 1);
         NodeInfo.CLASS_VERSION.set(bytes, AT, 1);
-        NodeInfo.NODE_TYPE.set(
-                bytes,
-                AT,
-                node instanceof Switch
-                        ? NodeInfo.TYPE_SWITCH
-                        : node.isRouter() ? NodeInfo.TYPE_ROUTER : NodeInfo.TYPE_ADAPTER);
+        NodeInfo.NODE_TYPE.set(bytes, AT, typeOf(node));
         NodeInfo.PORTS.set(bytes, AT, node.ports().size());
         NodeInfo.SYSTEM_GUID.set(bytes, AT, node.systemGuid());
         NodeInfo.NODE_GUID.set(bytes, AT, node.guid());
@@ -88,66 +133,40 @@ public final class SubnetAgent extends Agent {
         return Mad.OK;
     }
 
-    private int portInfo(byte[] bytes, int number, int arrivalPort) {
-        if (number != 0 && !node.hasPort(number)) {
-            return Mad.INVALID_VALUE;
+    private static int portInfo(Port chosen, Mad request) {
+        byte[] bytes = request.bytes();
+        boolean set = isSet(request);
+        boolean valid = !set || new PortInfoSet(chosen, request).apply();
+        boolean reregistered = set && PortInfo.CLIENT_REREGISTER.isSet(bytes, AT);
+        blank(bytes);
+        PortView.render(chosen, bytes, AT);
+        PortInfo.LOCAL_PORT.set(bytes, AT, request.route().port());
+        if (PortView.isEndPort(chosen)) {
+            ManagementKey key = chosen.endPort().managementKey();
+            PortInfo.M_KEY.set(bytes, AT, set ? key.key() : key.shownTo(DirectedRoute.M_KEY.get(bytes, 0)));
+            PortInfo.CLIENT_REREGISTER.set(bytes, AT, reregistered);
         }
-        if (!(node instanceof Switch)) {
-            int chosen = number == 0 ? port.address().port() : number;
-            PortView.renderAddress(node, node.endPorts().get(chosen - 1), bytes, AT);
-            PortView.renderLink(node.port(chosen), bytes, AT);
-        } else if (number == 0) {
-            PortView.renderAddress(node, port, bytes, AT);
-            PortView.renderLink(node.port(1), bytes, AT);
-            PortInfo.STATE.set(bytes, AT, PortState.ACTIVE.code());
-            PortInfo.PHYSICAL_STATE.set(bytes, AT, Port.PHYSICALLY_UP);
-        } else {
-            PortView.renderLink(node.port(number), bytes, AT);
-        }
-        PortInfo.LOCAL_PORT.set(bytes, AT, arrivalPort);
-        return Mad.OK;
+        return status(valid);
     }
 
-    private int guidInfo(ByteBuffer data, int block) {
-        if (block != 0) {
-            return Mad.INVALID_VALUE;
-        }
-        data.putLong(port.address().guid());
-        return Mad.OK;
+    /** FDR10 cannot be switched on or off. */
+    private static int mellanoxPortInfo(Port chosen, byte[] bytes, boolean set) {
+        Link link = chosen.link();
+        boolean supported = link != null && link.fullRate().speed() == LinkSpeed.FDR10;
+        boolean valid = !set || MellanoxPortInfo.FDR10_ENABLED.isSet(bytes, AT) == supported;
+        blank(bytes);
+        MellanoxPortInfo.FDR10_SUPPORTED.set(bytes, AT, supported);
+        MellanoxPortInfo.FDR10_ENABLED.set(bytes, AT, supported);
+        MellanoxPortInfo.FDR10_ACTIVE.set(bytes, AT, chosen.rate().speed() == LinkSpeed.FDR10);
+        return status(valid);
     }
 
-    private int pkeyTable(ByteBuffer data, int block) {
-        if (block != 0) {
-            return Mad.INVALID_VALUE;
+    private int ledInfo(byte[] bytes, boolean set) {
+        if (set) {
+            port.switchLed(Smp.LED_IS_ON.isSet(bytes, AT));
         }
-        for (int index = 0; index < PortAddress.PKEYS; index++) {
-            data.putShort((short) port.address().pkey(index));
-        }
-        return Mad.OK;
-    }
-
-    private int slToVlTable(ByteBuffer data, int outputPort) {
-        int number = node instanceof Switch ? outputPort : port.address().port();
-        if (number != 0 && !node.hasPort(number)) {
-            return Mad.INVALID_VALUE;
-        }
-        data.putLong(number == 0 ? 0 : node.port(number).laneMap().table(0));
-        return Mad.OK;
-    }
-
-    private static int switchInfo(Switch relay, byte[] bytes) {
-        SwitchInfo.LINEAR_CAP.set(bytes, AT, Switch.TABLE_CAPACITY);
-        SwitchInfo.LINEAR_TOP.set(bytes, AT, relay.topLid());
-        return Mad.OK;
-    }
-
-    private static int linearTable(Switch relay, ByteBuffer data, int block) {
-        if (block < 0 || block >= Switch.TABLE_CAPACITY / DATA_BYTES) {
-            return Mad.INVALID_VALUE;
-        }
-        for (int i = 0; i < DATA_BYTES; i++) {
-            data.put((byte) relay.route(block * DATA_BYTES + i));
-        }
+        blank(bytes);
+        Smp.LED_IS_ON.set(bytes, AT, port.ledIsOn());
         return Mad.OK;
     }
 }

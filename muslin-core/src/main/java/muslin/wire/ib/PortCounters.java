@@ -5,12 +5,13 @@ import muslin.bits.Field;
 import muslin.bits.Layout;
 import muslin.bits.Member;
 
-/** The PortCounters attribute. Bit n of the selection stands for the nth counter. */
+/** The PortCounters attribute. Bit n of the selection stands for the nth counter, and the second goes on from 16. */
 public final class PortCounters {
     public static final int ID = 0x0012;
     public static final Layout LAYOUT = new Layout("PortCounters", 44);
     public static final Field PORT_SELECT = LAYOUT.field("PortSelect", 8, 8);
     public static final Field COUNTER_SELECT = LAYOUT.field("CounterSelect", 16, 16);
+    public static final Field COUNTER_SELECT_2 = LAYOUT.field("CounterSelect2", 144, 8);
     public static final List<Member> COUNTERS = List.of(
             LAYOUT.field("SymbolErrorCounter", 32, 16),
             LAYOUT.field("LinkErrorRecoveryCounter", 48, 8),
@@ -27,7 +28,8 @@ public final class PortCounters {
             LAYOUT.field("PortXmitData", 192, 32),
             LAYOUT.field("PortRcvData", 224, 32),
             LAYOUT.field("PortXmitPkts", 256, 32),
-            LAYOUT.field("PortRcvPkts", 288, 32));
+            LAYOUT.field("PortRcvPkts", 288, 32),
+            LAYOUT.field("PortXmitWait", 320, 32));
 
     private PortCounters() {}
 }

@@ -1,0 +1,24 @@
+package muslin.cli;
+
+import picocli.CommandLine.Command;
+import muslin.Fabric;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Parameters;
+import java.io.PrintWriter;
+
+/** {@code muslin sysfs}. */
+@Command(description = "Print a directory that stands for a host's /sys and is kept current, for programs that bypass libc.",
+    footer = "%nAs in: prometheus-node-exporter --path.sysfs \"$(muslin sysfs node1)\"")
+final class SysfsCommand extends FabricCommand {
+    @Parameters(paramLabel = "HOST", description = "A host's name, GUID or description.")
+    String host = "";
+
+    SysfsCommand(@Nullable Fabric fabric) {
+        super(fabric);
+    }
+
+    @Override
+    void run(Fabric fabric, PrintWriter out) {
+        out.println(fabric.sysfs(host));
+    }
+}
