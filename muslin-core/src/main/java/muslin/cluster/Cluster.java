@@ -12,6 +12,7 @@ import muslin.fabric.LinkRate;
 import muslin.fabric.Node;
 import muslin.fabric.Switch;
 import muslin.mgmt.ib.Agents;
+import muslin.mgmt.ib.AttributeReader;
 import muslin.sm.SubnetManager;
 import muslin.transport.Dma;
 import muslin.wire.MadPort;
@@ -42,7 +43,7 @@ public final class Cluster {
                 switches.add(relay);
                 MadPort mads = add(relay).getFirst();
                 manager = manager == null
-                        ? new SubnetManager(engine, nodes, relay.endPorts().getFirst(), mads)
+                        ? new SubnetManager(engine, nodes, relay.endPorts().getFirst(), mads, AttributeReader::get)
                         : manager;
             } else {
                 addAdapter(plan, options.deviceName());

@@ -76,6 +76,10 @@ public final class Messenger {
         return sends.containsKey(Key.ofSend(request, true));
     }
 
+    public long bytesUnderWay() {
+        return sends.values().stream().mapToLong(Outgoing::bytes).sum();
+    }
+
     public boolean isFull() {
         return sends.size() + arrivals.size() >= MAX_TRANSFERS;
     }

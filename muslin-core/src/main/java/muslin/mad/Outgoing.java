@@ -39,6 +39,10 @@ final class Outgoing {
         segments = segmented ? Math.max(1, Math.ceilDiv(message.bytes().length - dataAt, Mad.BYTES - dataAt)) : 0;
     }
 
+    int bytes() {
+        return message.bytes().length;
+    }
+
     /** Sends what the window allows, and starts to wait. */
     void transmit() {
         boolean awaitsAck = acknowledged < segments;

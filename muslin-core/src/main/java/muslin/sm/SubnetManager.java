@@ -31,8 +31,8 @@ public final class SubnetManager implements MadPort.Listener {
     private int topLid;
     private boolean routesAreStale = true;
 
-    public SubnetManager(Engine engine, List<Node> nodes, EndPort home, MadPort mads) {
-        administrator = new SubnetAdministrator(nodes, mads);
+    public SubnetManager(Engine engine, List<Node> nodes, EndPort home, MadPort mads, Attributes attributes) {
+        administrator = new SubnetAdministrator(engine, nodes, home, mads, attributes, this::describe);
         sweep = new Timer(engine, this::sweep);
         this.nodes = nodes;
         this.home = home;
@@ -112,11 +112,16 @@ public final class SubnetManager implements MadPort.Listener {
         if (asksForSmInfo) {
             byte[] bytes = mad.bytes();
             Arrays.fill(bytes, Mad.DATA_AT, Mad.DATA_AT + SmInfo.LAYOUT.bytes(), (byte) 0);
-            SmInfo.GUID.set(bytes, Mad.DATA_AT, home.address().guid());
-            SmInfo.ACTIVITY.set(bytes, Mad.DATA_AT, ++activity);
-            SmInfo.STATE.set(bytes, Mad.DATA_AT, SmInfo.MASTER);
+            activity++;
+            describe(bytes, Mad.DATA_AT);
             mads.send(mad.answered(Mad.OK));
         }
         return asksForSmInfo;
+    }
+
+    private void describe(byte[] bytes, int at) {
+        SmInfo.GUID.set(bytes, at, home.address().guid());
+        SmInfo.ACTIVITY.set(bytes, at, activity);
+        SmInfo.STATE.set(bytes, at, SmInfo.MASTER);
     }
 }
