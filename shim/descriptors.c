@@ -56,15 +56,21 @@ static bool await_readiness(int fd, uint32_t id) {
     return LOAD(files[fd].id) == id ? ready : pause() == 0;
 }
 
+/* A parcel spares the fabric a system call, but a wild pointer then faults here. A null one still gets EFAULT. */
+static uint64_t carriage(int fd, const void *data) {
+    return files[fd].brisk && data ? BY_PARCEL : 0;
+}
+
 EXPORT ssize_t read(int fd, void *buffer, size_t size) {
     if (!tracked(fd)) {
         return REAL(read)(fd, buffer, size);
     }
-    for (uint32_t id = files[fd].id;;) {
-        if (!await_readiness(fd, id)) {
+    int saved = errno;
+    for (uint32_t id = files[fd].id, hopeful = files[fd].brisk;; hopeful = false, errno = saved) {
+        if (!hopeful && !await_readiness(fd, id)) {
             return -1;
         }
-        ssize_t result = call_fabric(OP_READ, fd, buffer, size, 0);
+        ssize_t result = call_fabric(OP_READ, fd, buffer, size, carriage(fd, buffer));
         size_t farewell = files[fd].farewell_length;
         if (result < 0 && errno == EIO && farewell > 0 && farewell <= size) {
             files[fd].farewell_length = 0;
@@ -100,7 +106,7 @@ EXPORT ssize_t write(int fd, const void *data, size_t size) {
     uint32_t id = file->id;
     ssize_t result;
     do {
-        result = call_fabric(OP_WRITE, fd, data, size, 0);
+        result = call_fabric(OP_WRITE, fd, data, size, carriage(fd, data));
     } while (result < 0 && (errno == EAGAIN || LOAD(file->id) != id) && await_readiness(fd, id));
     return result;
 }

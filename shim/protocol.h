@@ -4,7 +4,8 @@
 
 #include <stdint.h>
 
-enum { PROTOCOL_VERSION = 1, MAX_WORKERS = 8, MAX_CPUS = 1024, GATES = 16384, GATE_SHIFT = 8, MAX_DRAINS = 4 };
+enum { PROTOCOL_VERSION = 2, MAX_WORKERS = 8, MAX_CPUS = 1024, GATES = 16384, GATE_SHIFT = 8, MAX_DRAINS = 4 };
+enum { PARCEL_BYTES = 384 };
 
 /* Sent on connecting, with descriptors of the process's memory and of its maps. The answer is an errno, and with
  * zero come descriptors of the board and of the mailbox. */
@@ -39,6 +40,9 @@ struct board {
 
 enum operation { OP_PATH, OP_OPEN, OP_READ, OP_WRITE, OP_IOCTL, OP_ADOPT, OP_CLOSE };
 
+/* The flag of a read or write whose data, if it fits, travels in the mailbox's parcel. */
+enum { BY_PARCEL = 1 };
+
 /* How to treat a descriptor that the fabric made. */
 struct file {
     uint32_t id;
@@ -52,6 +56,9 @@ struct file {
     /* What one last read gives when the fabric is gone. */
     uint32_t farewell_length;
     uint8_t farewell[16];
+
+    /* If not 0, the file has many short records, and is mostly polled before it is read. */
+    uint32_t brisk;
 };
 
 /* One for each process. It holds one call at a time, and no call blocks in the fabric. */
@@ -78,7 +85,10 @@ struct mailbox {
     uint64_t huge_from; /* if huge_bytes is not 0, memory that the program should move to huge pages */
     uint64_t huge_bytes;
     uint32_t poller_naps; /* a futex, which the fabric clears and wakes when a worker goes to rest */
-    uint8_t padding2[20];
+    uint32_t parcel_bytes; /* how much of the parcel a read has filled */
+    uint8_t padding2[8];
+
+    uint8_t parcel[PARCEL_BYTES];
 
     uint64_t bells[GATES / 64];
     uint32_t gates[GATES];

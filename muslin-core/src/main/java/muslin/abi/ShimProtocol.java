@@ -2,12 +2,14 @@ package muslin.abi;
 
 /** The mirror of the shim's {@code protocol.h}, which explains each member. */
 public final class ShimProtocol {
-    public static final int PROTOCOL_VERSION = 1;
+    public static final int PROTOCOL_VERSION = 2;
     public static final int MAX_WORKERS = 8;
     public static final int MAX_CPUS = 1024;
     public static final int GATES = 16384;
     public static final int GATE_SHIFT = 8;
     public static final int MAX_DRAINS = 4;
+    public static final int PARCEL_BYTES = 384;
+    public static final int BY_PARCEL = 1;
 
     public static final int OP_PATH = 0;
     public static final int OP_OPEN = 1;
@@ -34,7 +36,8 @@ public final class ShimProtocol {
             .array("pollers", 4, MAX_WORKERS * LINE.bytes() / 4);
     public static final Struct FILE = new Struct("file")
             .u32("id device doorbell_length doorbell_word doorbell_key_at farewell_length")
-            .array("farewell", 1, 16);
+            .array("farewell", 1, 16)
+            .u32("brisk");
     public static final Struct MAILBOX = new Struct("mailbox")
             .u64("rung guard")
             .u32("asked operation fd cpu")
@@ -44,8 +47,9 @@ public final class ShimProtocol {
             .nested("given", FILE)
             .array("drain_fds", 4, MAX_DRAINS)
             .u64("scratch huge_from huge_bytes")
-            .u32("poller_naps")
-            .array("padding2", 1, 20)
+            .u32("poller_naps parcel_bytes")
+            .array("padding2", 1, 8)
+            .array("parcel", 1, PARCEL_BYTES)
             .array("bells", 8, GATES / 64)
             .array("gates", 4, GATES);
 

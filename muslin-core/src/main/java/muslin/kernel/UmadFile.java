@@ -28,7 +28,7 @@ final class UmadFile extends EventFile {
 
     @Override
     public void describe(StructValue traits) {
-        traits.set("device", device(HostKernel.MAJOR, port.minor));
+        traits.set("device", device(HostKernel.MAJOR, port.minor)).set("brisk", true);
     }
 
     @Override
