@@ -55,7 +55,7 @@ public final class Main {
         commands.put("status", new StatusCommand(fabric));
         commands.put("counters", new CountersCommand(fabric));
         commands.put("sysfs", new SysfsCommand(fabric));
-commands.put("topology", new TopologyCommand());
+        commands.put("topology", new TopologyCommand());
         // Reading a command's annotations is much of the start-up time.
         if (arguments.length > 0 && commands.containsKey(arguments[0])) {
             commands.keySet().retainAll(List.of(arguments[0]));
