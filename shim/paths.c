@@ -14,6 +14,9 @@
 
 #define DEVICES "/dev/infiniband"
 
+/* Where the scripts of infiniband-diags keep the topology. Only root may write there, and it is the real fabric's. */
+#define DIAGS_CACHE "/var/cache/infiniband-diags"
+
 static const char *const REDIRECTED[] = {"/sys/class/infiniband", "/sys/class/misc/rdma_cm", DEVICES,
                                          "/proc/sys/kernel/hostname", "/proc/sys/kernel/random/boot_id"};
 
@@ -70,6 +73,11 @@ static const char *redirect(int directory, const char *path, char *buffer) {
             refresh(path);
             return buffer;
         }
+    }
+    const char *cached = after(path, DIAGS_CACHE);
+    if (cached && (!*cached || *cached == '/') && snprintf(buffer, SHORT_PATH, "%s%s", host->tree, cached) < SHORT_PATH) {
+        refresh("/");
+        return buffer;
     }
     if (after(path, host->tree)) {
         refresh(after(path, host->tree));
