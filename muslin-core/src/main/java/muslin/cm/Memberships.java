@@ -6,8 +6,10 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import muslin.abi.Errno;
 import muslin.engine.Engine;
 import muslin.wire.Mad;
+import muslin.wire.PortAddress;
 import muslin.wire.ib.Gid;
 import muslin.wire.ib.McMemberRecord;
 import muslin.wire.ib.Sa;
@@ -67,6 +69,19 @@ public final class Memberships {
 
     public Memberships(SaClient sa) {
         this.sa = sa;
+        sa.address.watch(change -> {
+            if (change == PortAddress.Change.REREGISTRATION || change == PortAddress.Change.LID) {
+                forgetAll();
+            }
+        });
+    }
+
+    /** The SA no longer knows the memberships. As on Linux, it is up to their users to join again. */
+    private void forgetAll() {
+        List<Membership> lost =
+                members.stream().filter(membership -> !membership.joining).toList();
+        members.removeAll(lost);
+        lost.forEach(membership -> membership.answer.failed(Errno.ENETRESET));
     }
 
     /** Joins as a full member, and creates the group if need be. With {@link Gid#NONE} the SA names a new group. */
@@ -87,8 +102,9 @@ public final class Memberships {
 
     private void release(Membership membership) {
         Gid mgid = membership.mgid;
-        members.remove(membership);
-        if (mgid.equals(Gid.NONE) || members.stream().anyMatch(other -> other.mgid.equals(mgid))) {
+        if (!members.remove(membership)
+                || mgid.equals(Gid.NONE)
+                || members.stream().anyMatch(other -> other.mgid.equals(mgid))) {
             return;
         }
         leaving.put(mgid, sa.ask(request(Sa.DELETE, mgid, 0), TIMEOUT_PS, new SaClient.Answer<>() {

@@ -6,6 +6,7 @@ import muslin.abi.Errno;
 import muslin.engine.Engine;
 import muslin.wire.Mad;
 import muslin.wire.MadPort;
+import muslin.wire.Pkey;
 import muslin.wire.PortAddress;
 import muslin.wire.Route;
 import muslin.wire.ib.Gid;
@@ -88,7 +89,9 @@ public final class SaClient implements MadPort.Listener {
 
     Query ask(byte[] request, long timeoutPs, Answer<byte[]> answer) {
         long transaction = Mad.TRANSACTION.get(request, 0);
-        Mad mad = Mad.general(request, Route.local(address.port(), address.smLid(), 0), 0);
+        Route route = Route.local(address.port(), address.smLid(), address.smSl());
+        // The SA is in the default partition, wherever the manager has put its key.
+        Mad mad = Mad.general(request, route, Math.max(0, address.pkeyIndexOf(Pkey.DEFAULT)));
         long tryPs = Math.max(SHORTEST_TRY_PS, timeoutPs / (RETRIES + 1));
         var sender = new Retransmitter(engine, mads, mad, tryPs, RETRIES, () -> {
             pending.remove(transaction);

@@ -11,7 +11,6 @@ import java.util.function.Predicate;
 import java.util.function.ToIntFunction;
 import java.util.function.ToLongFunction;
 import muslin.bits.Field;
-import muslin.fabric.Node;
 import muslin.fabric.Port;
 import muslin.fabric.PortState;
 import muslin.fabric.Switch;
@@ -21,6 +20,7 @@ import muslin.wire.PortAddress;
 import muslin.wire.ib.NodeInfo;
 import muslin.wire.ib.PortInfo;
 import muslin.wire.ib.SaRecord;
+import muslin.wire.ib.Smp;
 import muslin.wire.ib.SwitchInfo;
 import org.jspecify.annotations.Nullable;
 
@@ -66,15 +66,6 @@ final class PortRecords {
     /** Where a kind of record gets its data. The modifier is the outer key, shifted, and then the inner one. */
     private record Source(int attribute, int dataAt, Key outer, int shift, Key inner) {}
 
-    private static final int NODE_DESCRIPTION = 0x10;
-    private static final int GUID_INFO = 0x14;
-    private static final int PKEY_TABLE = 0x16;
-    private static final int SL_TO_VL = 0x17;
-    private static final int VL_ARBITRATION = 0x18;
-    private static final int LINEAR_TABLE = 0x19;
-    private static final int MULTICAST_TABLE = 0x1B;
-
-    private static final int BLOCK_BYTES = 64;
     private static final int SHORT_KEYS = 4;
     private static final int LONG_KEYS = 8;
     private static final Field CAPABILITIES = inRecord(PortInfo.CAPABILITIES);
@@ -98,6 +89,10 @@ final class PortRecords {
 
     private static boolean isSwitch(Station station) {
         return station.node() instanceof Switch;
+    }
+
+    private static int switchPorts(Station station) {
+        return isSwitch(station) ? station.node().ports().size() : 0;
     }
 
     Search search(Query query) {
@@ -147,46 +142,42 @@ final class PortRecords {
             case SWITCH_INFO -> new Source(SwitchInfo.ID, SHORT_KEYS, Key.NONE, 0, Key.NONE);
             case GUID_INFO ->
                 new Source(
-                        GUID_INFO,
+                        Smp.GUID_INFO,
                         LONG_KEYS,
                         Key.NONE,
                         0,
-                        Key.upTo(FIRST_BYTE_KEY, _ -> (PortAddress.GIDS * Long.BYTES - 1) / BLOCK_BYTES));
+                        Key.upTo(FIRST_BYTE_KEY, _ -> (PortAddress.GIDS * Long.BYTES - 1) / Smp.DATA_BYTES));
             case PKEY_TABLE ->
                 new Source(
-                        PKEY_TABLE,
+                        Smp.PKEY_TABLE,
                         LONG_KEYS,
                         Key.ports(SaRecord.PKEY_PORT, 0),
                         16,
-                        Key.upTo(SaRecord.BLOCK, _ -> (PortAddress.PKEYS * Short.BYTES - 1) / BLOCK_BYTES));
+                        Key.upTo(SaRecord.BLOCK, _ -> (PortAddress.PKEYS * Short.BYTES - 1) / Smp.DATA_BYTES));
             case SL_TO_VL ->
                 new Source(
-                        SL_TO_VL,
+                        Smp.SL_TO_VL_TABLE,
                         LONG_KEYS,
-                        Key.upTo(
-                                FIRST_BYTE_KEY,
-                                station -> isSwitch(station)
-                                        ? station.node().ports().size()
-                                        : 0),
+                        Key.upTo(FIRST_BYTE_KEY, PortRecords::switchPorts),
                         8,
-                        Key.ports(SECOND_BYTE_KEY, 1));
+                        new Key(SECOND_BYTE_KEY, station -> isSwitch(station) ? 1 : 0, PortRecords::switchPorts));
             case VL_ARBITRATION ->
                 new Source(
-                        VL_ARBITRATION,
+                        Smp.ARBITRATION_TABLE,
                         LONG_KEYS,
                         new Key(SECOND_BYTE_KEY, _ -> 1, _ -> 3),
                         16,
                         Key.ports(FIRST_BYTE_KEY, 1));
             case LINEAR_TABLE ->
                 new Source(
-                        LINEAR_TABLE,
+                        Smp.LINEAR_TABLE,
                         LONG_KEYS,
                         Key.NONE,
                         0,
-                        Key.upTo(SaRecord.BLOCK, station -> ((Switch) station.node()).topLid() / BLOCK_BYTES));
+                        Key.upTo(SaRecord.BLOCK, station -> ((Switch) station.node()).topLid() / Smp.DATA_BYTES));
             case MULTICAST_TABLE ->
                 new Source(
-                        MULTICAST_TABLE,
+                        Smp.MULTICAST_TABLE,
                         LONG_KEYS,
                         Key.upTo(
                                 SaRecord.MULTICAST_POSITION,
@@ -194,7 +185,7 @@ final class PortRecords {
                         28,
                         Key.upTo(
                                 SaRecord.MULTICAST_BLOCK,
-                                _ -> Math.ceilDiv(groups.lidSpan() * Short.BYTES, BLOCK_BYTES) - 1));
+                                _ -> Math.ceilDiv(groups.lidSpan() * Short.BYTES, Smp.DATA_BYTES) - 1));
             default -> throw new IllegalArgumentException(kind + " is no copy of an attribute");
         };
     }
@@ -250,7 +241,7 @@ final class PortRecords {
     private boolean copy(Station station, int attribute, int modifier, byte[] record, int at) {
         byte[] mad = attributes.get(station.node(), station.port(), attribute, modifier);
         if (mad != null) {
-            System.arraycopy(mad, Mad.DATA_AT, record, at, Math.min(BLOCK_BYTES, record.length - at));
+            System.arraycopy(mad, Mad.DATA_AT, record, at, Math.min(Smp.DATA_BYTES, record.length - at));
         }
         return mad != null;
     }
@@ -258,7 +249,7 @@ final class PortRecords {
     private void listNode(Query query, Station station) {
         byte[] record = start(query, station);
         if (copy(station, NodeInfo.ID, 0, record, SHORT_KEYS)
-                && copy(station, NODE_DESCRIPTION, 0, record, SHORT_KEYS + NodeInfo.LAYOUT.bytes())) {
+                && copy(station, Smp.NODE_DESCRIPTION, 0, record, SHORT_KEYS + NodeInfo.LAYOUT.bytes())) {
             query.offer(record);
         }
     }
@@ -276,8 +267,7 @@ final class PortRecords {
             if (far == null || near.state() == PortState.DOWN) {
                 continue;
             }
-            Node node = far.node();
-            var other = new Station(node, node.endPorts().get(node instanceof Switch ? 0 : far.number() - 1));
+            var other = new Station(far.node(), far.endPort());
             if (subnet.isVisible(other, query.asker)) {
                 byte[] record = start(query, station);
                 FIRST_BYTE_KEY.set(record, 0, number);

@@ -177,9 +177,8 @@ final class Subnet {
         return new Capacity(mtu, rateCode(gbps));
     }
 
-    @SuppressWarnings("UnusedVariable")
     private static int mtu(Port link) {
-        return Mtu.MAX_CODE;
+        return link.rules().mtuCode();
     }
 
     private static int rateCode(double gbps) {

@@ -106,7 +106,7 @@ final class SubnetAdministrator implements MadPort.Listener {
         ClassPortInfo.BASE_VERSION.set(bytes, Sa.AT, 1);
         ClassPortInfo.CLASS_VERSION.set(bytes, Sa.AT, Sa.VERSION);
         ClassPortInfo.CAPABILITIES.set(bytes, Sa.AT, Sa.HAS_MULTICAST | Sa.MATCHES_CAPABILITIES);
-        Sa.CAPABILITIES_2.set(
+        ClassPortInfo.CAPABILITIES_2.set(
                 bytes,
                 Sa.AT,
                 Sa.HAS_EXTENDED_SPEEDS

@@ -114,6 +114,15 @@ class AdministratorTest {
         assertEquals(List.of(Errno.EINVAL), groups.errors);
     }
 
+    @Test
+    void membersHearWhenAManagerAsksThemToRegisterAgain() {
+        Memberships.Membership lost = join(first, GROUP);
+        first.address.askToReregister();
+        assertEquals(List.of(Errno.ENETRESET), groups.errors);
+        lost.leave();
+        peers.expectWire("JOIN");
+    }
+
     private Memberships.Membership join(Peers.Peer peer, Gid mgid) {
         Memberships.Membership membership = peer.memberships.join(mgid, QKEY, groups);
         peers.settle();

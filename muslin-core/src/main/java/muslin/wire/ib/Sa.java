@@ -36,10 +36,9 @@ public final class Sa {
 
     public static final int MATCHES_CAPABILITIES = 1 << 13;
 
-    /** In ClassPortInfo, and its bits. */
-    public static final Field CAPABILITIES_2 = new Field("CapabilityMask2", 32, 27);
-
+    /** Those of its CapabilityMask2. */
     public static final int HAS_EXTENDED_SPEEDS = 1 << 7;
+
     public static final int MATCHES_CAPABILITIES_2 = 1 << 10;
     public static final int HAS_SEND_ONLY_FULL_MEMBERS = 1 << 12;
     public static final int HAS_WIDTH_2X = 1 << 13;
