@@ -1,17 +1,14 @@
 package muslin.cluster;
 
+import static muslin.cluster.Prober.toLid;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertNull;
 
-import java.util.ArrayDeque;
 import java.util.List;
-import muslin.engine.Engine;
 import muslin.fabric.Node;
 import muslin.fabric.PortCounter;
 import muslin.transport.VerbsException;
-import muslin.wire.Lrh;
 import muslin.wire.Mad;
-import muslin.wire.MadPort;
 import muslin.wire.Route;
 import muslin.wire.ib.ClassPortInfo;
 import muslin.wire.ib.DirectedRoute;
@@ -21,7 +18,6 @@ import muslin.wire.ib.PortCountersExtended;
 import muslin.wire.ib.PortInfo;
 import muslin.wire.ib.SmInfo;
 import org.junit.jupiter.api.AfterEach;
-import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -32,18 +28,12 @@ class ManagementTest {
     private static final int AT = Mad.DATA_AT;
 
     private final Bench bench = new Bench("fat-tree:radix=4,levels=2");
-    private final MadPort mads = bench.host(1).mads().getFirst();
-    private final ArrayDeque<Mad> replies = new ArrayDeque<>();
-
-    @BeforeEach
-    void listen() {
-        mads.listen(mad -> mad.isResponse() && replies.add(mad));
-    }
+    private final Prober prober = new Prober(bench, 1);
 
     @AfterEach
     void nothingIsLeft() {
         bench.finish();
-        assertEquals(0, replies.size());
+        assertEquals(0, prober.replies.size());
     }
 
     @ParameterizedTest
@@ -114,32 +104,38 @@ class ManagementTest {
                 .toList();
     }
 
+    @ParameterizedTest
+    @CsvSource({
+        "switch3,4,,switch6",
+        "switch3,'',,switch3",
+        "node4,'',,node4",
+        ",1 4,node7,node7",
+        "switch2,3,node8,node8"
+    })
+    void routeMayBeginAndEndByLid(String first, String path, String last, String reached) {
+        Mad request = directed(path);
+        if (last != null) {
+            DirectedRoute.DLID.set(request.bytes(), 0, lid(last));
+        }
+        if (first != null) {
+            DirectedRoute.SLID.set(request.bytes(), 0, lid("node1"));
+            request = request.via(Route.local(1, lid(first), 0));
+        }
+
+        assertEquals(
+                bench.places.node(reached).guid(),
+                NodeInfo.NODE_GUID.get(ask(request).bytes(), AT));
+    }
+
+    private int lid(String node) {
+        return bench.places.node(node).endPorts().getFirst().address().lid();
+    }
+
     private Mad ask(Mad request) {
-        mads.send(request);
-        bench.engine.advance(Engine.MILLISECOND);
-        return replies.poll();
+        return prober.ask(request);
     }
 
     private static Mad directed(String path) {
-        Mad mad = toLid(Mad.CLASS_DIRECTED, NodeInfo.ID, Lrh.PERMISSIVE_LID);
-        DirectedRoute.SLID.set(mad.bytes(), 0, Lrh.PERMISSIVE_LID);
-        DirectedRoute.DLID.set(mad.bytes(), 0, Lrh.PERMISSIVE_LID);
-        String[] hops = path.isEmpty() ? new String[0] : path.split(" ", -1);
-        Mad.HOP_COUNT.set(mad.bytes(), 0, hops.length);
-        for (int i = 0; i < hops.length; i++) {
-            mad.bytes()[DirectedRoute.INITIAL_PATH_AT + 1 + i] = (byte) Integer.parseInt(hops[i]);
-        }
-        return mad;
-    }
-
-    private static Mad toLid(int managementClass, int attribute, int lid) {
-        byte[] bytes = new byte[Mad.BYTES];
-        Mad.BASE_VERSION.set(bytes, 0, 1);
-        Mad.CLASS_VERSION.set(bytes, 0, 1);
-        Mad.CLASS.set(bytes, 0, managementClass);
-        Mad.METHOD.set(bytes, 0, Mad.GET);
-        Mad.ATTRIBUTE.set(bytes, 0, attribute);
-        boolean subnet = managementClass == Mad.CLASS_SUBNET || managementClass == Mad.CLASS_DIRECTED;
-        return new Mad(bytes, Route.local(1, lid, 0), subnet ? 0 : 1, subnet ? 0 : Mad.GENERAL_QKEY, 0);
+        return Prober.directed(path, NodeInfo.ID, 0);
     }
 }
