@@ -1,15 +1,25 @@
 package muslin;
 
 import java.io.IOException;
+import java.io.OutputStream;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.function.Consumer;
+import java.util.function.Function;
+import muslin.capture.Capture;
 import muslin.cluster.Census;
+import muslin.cluster.Cluster;
 import muslin.cluster.ClusterOptions;
+import muslin.cluster.Explanation;
 import muslin.cluster.Places;
 import muslin.cluster.PortSnapshot;
 import muslin.cluster.WriteStream;
+import muslin.cluster.fault.Faults;
+import muslin.engine.Engine;
+import muslin.kernel.Inventory;
 import muslin.live.Installation;
 import muslin.live.Job;
 import muslin.live.LiveFabric;
@@ -21,14 +31,61 @@ public final class Fabric implements AutoCloseable {
     private final String name;
     private final LiveFabric live;
 
-    private Fabric(String name, LiveFabric live) {
+    private final Faults faults;
+    private final Captures captures;
+    private final List<Thread> helpers = new CopyOnWriteArrayList<>();
+
+    private Fabric(String name, LiveFabric live, Faults faults) {
         this.name = name;
         this.live = live;
+        this.faults = faults;
+        captures = new Captures(live);
     }
 
-    public static Fabric start(String name, ClusterOptions options, Installation installation)
+    /** The first faults are set before any time has passed. */
+    public static Fabric start(
+            String name, ClusterOptions options, Consumer<Faults> firstFaults, Installation installation)
             throws IOException, InterruptedException {
-        return new Fabric(name, LiveFabric.start(name, options, installation));
+        var cluster = new Cluster(new Engine(), options, LiveFabric.COPY_HOLD_PS);
+        var faults = new Faults(cluster);
+        firstFaults.accept(faults);
+        return new Fabric(name, LiveFabric.start(name, cluster, installation), faults);
+    }
+
+    /** Sets, lists or clears faults. The action must not keep its argument. */
+    public <T> T faults(Function<Faults, T> action) {
+        return live.call(_ -> action.apply(faults));
+    }
+
+    /** What has gone wrong, oldest first: on one host and to its packets, or with null anywhere. */
+    public List<Explanation> explanations(@Nullable String host, boolean routineToo, boolean forget) {
+        return live.call(cluster -> {
+            List<Explanation> found =
+                    Explanation.of(cluster, host == null ? null : new Places(cluster).host(host), routineToo);
+            if (forget) {
+                cluster.engine().journal().clear();
+            }
+            return found;
+        });
+    }
+
+    public Inventory inventory(String host) {
+        return live.inventory(host);
+    }
+
+    /** Captures a place's links, or with null those of all hosts. {@link #write(Capture, OutputStream)} must follow. */
+    public Capture startCapture(@Nullable String place, Capture.Options options) {
+        return captures.start(place, options);
+    }
+
+    /** Writes the capture until it or the fabric ends, and returns the number of packets. */
+    public long write(Capture capture, OutputStream out) throws IOException, InterruptedException {
+        return captures.write(capture, out);
+    }
+
+    /** {@link #close} waits for the thread, however long it takes. */
+    public void awaitOnClose(Thread helper) {
+        helpers.add(helper);
     }
 
     public String name() {
@@ -104,6 +161,10 @@ public final class Fabric implements AutoCloseable {
     public void close() throws IOException {
         try {
             live.close();
+            captures.finish();
+            for (Thread helper : helpers) {
+                helper.join();
+            }
         } catch (InterruptedException interrupted) {
             Thread.currentThread().interrupt();
             throw new IOException("interrupted while stopping the fabric", interrupted);

@@ -3,19 +3,16 @@ package muslin.cli;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.io.BufferedInputStream;
-import java.io.BufferedOutputStream;
 import java.io.DataInputStream;
-import java.io.DataOutputStream;
 import java.io.IOException;
+import java.io.OutputStream;
 import java.io.PrintWriter;
-import java.io.StringWriter;
 import java.net.StandardProtocolFamily;
 import java.net.UnixDomainSocketAddress;
 import java.nio.channels.Channels;
 import java.nio.channels.ServerSocketChannel;
 import java.nio.channels.SocketChannel;
 import java.nio.file.Files;
-import java.util.List;
 import java.util.concurrent.locks.LockSupport;
 import jdk.net.ExtendedSocketOptions;
 import muslin.Fabric;
@@ -23,7 +20,7 @@ import picocli.CommandLine;
 
 /**
  * Runs commands inside the fabric's process on behalf of {@link FabricCommand}. A request is a count and that many
- * arguments; the reply is the exit status, standard output and standard error.
+ * arguments; {@link ControlFrames} has the reply.
  */
 final class ControlServer {
     static final String SOCKET = "control";
@@ -46,7 +43,8 @@ final class ControlServer {
             while (server.isOpen()) {
                 try {
                     SocketChannel client = server.accept();
-                    Thread.ofPlatform().daemon().start(() -> answer(client, fabric));
+                    // Not in the group: an interrupt would close the socket under a capture's last packets.
+                    Thread.ofPlatform().group(THREADS.getParent()).daemon().start(() -> answer(client, fabric));
                 } catch (IOException stoppedOrOutOfDescriptors) {
                     LockSupport.parkNanos(50_000_000);
                 }
@@ -68,23 +66,25 @@ final class ControlServer {
             for (int i = 0; i < count; i++) {
                 arguments[i] = in.readUTF();
             }
-            var output = new StringWriter();
-            var errors = new StringWriter();
+
+            var frames = new ControlFrames(client);
+            OutputStream output = frames.stream(ControlFrames.OUTPUT);
             CommandLine command = Main.commandLine(arguments, fabric)
-                    .setOut(new PrintWriter(output))
-                    .setErr(new PrintWriter(errors));
-            int status = command.execute(arguments);
-            var out = new DataOutputStream(new BufferedOutputStream(Channels.newOutputStream(client)));
-            out.writeInt(status);
-            for (StringWriter text : List.of(output, errors)) {
-                byte[] bytes = text.toString().getBytes(UTF_8);
-                out.writeInt(bytes.length);
-                out.write(bytes);
+                    .setOut(new PrintWriter(output, false, UTF_8))
+                    .setErr(new PrintWriter(frames.stream(ControlFrames.ERRORS), true, UTF_8));
+            boolean stops = false;
+            for (CommandLine subcommand : command.getSubcommands().values()) {
+                if (subcommand.getCommand() instanceof FabricCommand served) {
+                    served.client = new FabricCommand.Client(in, output);
+                    stops = served instanceof DownCommand;
+                }
             }
+            int status = command.execute(arguments);
             try {
-                out.flush();
+                command.getOut().flush();
+                frames.end(status);
             } finally {
-                if (fabric.isClosed()) {
+                if (stops && fabric.isClosed()) {
                     // The socket then closes with the process, which is what the client waits for.
                     Runtime.getRuntime().halt(0);
                 }

@@ -1,16 +1,10 @@
 package muslin.cli;
 
-import java.io.BufferedInputStream;
-import java.io.BufferedOutputStream;
-import java.io.DataInputStream;
-import java.io.DataOutputStream;
-import java.io.EOFException;
 import java.io.IOException;
+import java.io.InputStream;
 import java.io.OutputStream;
 import java.io.PrintWriter;
-import java.nio.channels.Channels;
 import java.nio.channels.SocketChannel;
-import java.util.List;
 import java.util.concurrent.Callable;
 import muslin.Fabric;
 import org.jspecify.annotations.Nullable;
@@ -20,6 +14,21 @@ import picocli.CommandLine.Spec;
 
 /** A command about a running fabric. It sends its arguments to the fabric's process, which parses and runs them. */
 abstract class FabricCommand implements Callable<Integer> {
+    /** The command's own process, as the fabric's sees it. Its input ends when it is interrupted or gone. */
+    record Client(InputStream input, OutputStream output) {
+        /** Runs the action, on another thread, once the input has ended. */
+        void onInterrupt(Runnable action) {
+            Thread.ofPlatform().daemon().start(() -> {
+                try {
+                    input.transferTo(OutputStream.nullOutputStream());
+                } catch (IOException closed) {
+                    // That is an end, too.
+                }
+                action.run();
+            });
+        }
+    }
+
     @Mixin
     FabricName name = new FabricName();
 
@@ -27,36 +36,48 @@ abstract class FabricCommand implements Callable<Integer> {
     @SuppressWarnings("NullAway.Init")
     CommandSpec spec;
 
+    /** Set in the fabric's process. */
+    @SuppressWarnings("NullAway.Init")
+    Client client;
+
     private final @Nullable Fabric fabric;
 
     FabricCommand(@Nullable Fabric fabric) {
         this.fabric = fabric;
     }
 
-    abstract void run(Fabric running, PrintWriter out) throws IOException;
+    abstract void run(Fabric running, PrintWriter out) throws IOException, InterruptedException;
+
+    /** Where the command's own process puts the output. */
+    OutputStream output() {
+        return System.out;
+    }
+
+    /** Whether the command goes on until a signal asks it to finish. */
+    boolean runsUntilInterrupted() {
+        return false;
+    }
 
     @Override
-    public final Integer call() throws IOException {
+    public final Integer call() throws IOException, InterruptedException {
         if (fabric != null) {
             run(fabric, spec.commandLine().getOut());
             return 0;
         }
         try (SocketChannel channel = name.connect()) {
-            List<String> arguments = spec.root().commandLine().getParseResult().originalArgs();
-            var request = new DataOutputStream(new BufferedOutputStream(Channels.newOutputStream(channel)));
-            request.writeShort(arguments.size());
-            for (String argument : arguments) {
-                request.writeUTF(argument);
+            if (runsUntilInterrupted()) {
+                Signals.onStop(_ -> askToFinish(channel));
             }
-            request.flush();
-            var reply = new DataInputStream(new BufferedInputStream(Channels.newInputStream(channel)));
-            int status = reply.readInt();
-            System.out.writeBytes(reply.readNBytes(reply.readInt()));
-            System.err.writeBytes(reply.readNBytes(reply.readInt()));
-            reply.transferTo(OutputStream.nullOutputStream());
-            return status;
-        } catch (EOFException cutOff) {
-            throw new IOException("the fabric stopped before it answered", cutOff);
+            return ControlFrames.exchange(
+                    channel, spec.root().commandLine().getParseResult().originalArgs(), output(), System.err);
+        }
+    }
+
+    private static void askToFinish(SocketChannel channel) {
+        try {
+            channel.shutdownOutput();
+        } catch (IOException finished) {
+            // Nothing is left to stop.
         }
     }
 }

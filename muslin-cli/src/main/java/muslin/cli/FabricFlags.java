@@ -2,10 +2,12 @@ package muslin.cli;
 
 import java.io.IOException;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.Objects;
 import java.util.SplittableRandom;
 import java.util.function.Function;
 import muslin.Fabric;
+import muslin.capture.Capture;
 import muslin.cluster.ClusterOptions;
 import muslin.cluster.Topology;
 import muslin.cluster.TopologySpec;
@@ -60,7 +62,21 @@ final class FabricFlags {
     @Nullable
     String seed;
 
-    @Option(names = "--config", paramLabel = "FILE.yaml", description = "A file with these options as its keys.")
+    @Option(names = "--capture", paramLabel = "FILE", description = "Write what every host sends, as a pcap file.")
+    @Nullable
+    String capture;
+
+    @Option(
+            names = "--snaplen",
+            paramLabel = "BYTES",
+            description = "Capture only so much of each packet. Default: all.")
+    @Nullable
+    String snapBytes;
+
+    @Option(
+            names = "--config",
+            paramLabel = "FILE.yaml",
+            description = "A file with these options as its keys, and faults.")
     @Nullable
     Path configFile;
 
@@ -83,9 +99,22 @@ final class FabricFlags {
     Fabric start(String name) throws IOException, InterruptedException {
         config = configFile == null
                 ? null
-                : Yaml.read(configFile).mapping("topology", "link-speed", "sm", "device-name", "seed");
-        Fabric fabric = Fabric.start(name, options(), installation());
-        ControlServer.serve(fabric);
+                : Yaml.read(configFile)
+                        .mapping("topology", "link-speed", "sm", "device-name", "seed", "capture", "snaplen", "faults");
+        int snap = Objects.requireNonNullElse(
+                setting("snaplen", snapBytes, CaptureCommand::parseSnapBytes), Capture.Options.WHOLE_PACKETS);
+        Fabric fabric = Fabric.start(
+                name, options(), FaultEntries.read(config == null ? List.of() : config.list("faults")), installation());
+        try {
+            setting(
+                    "capture",
+                    capture,
+                    file -> CaptureFile.start(fabric, directoryOf(capture).resolve(file), snap));
+            ControlServer.serve(fabric);
+        } catch (IOException | IllegalArgumentException failure) {
+            fabric.close();
+            throw failure;
+        }
         return fabric;
     }
 

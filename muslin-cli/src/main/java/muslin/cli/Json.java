@@ -31,16 +31,26 @@ final class Json {
 
     static void print(Object value, PrintWriter out) {
         JsonGenerator json = new JsonFactory().createGenerator(ObjectWriteContext.empty(), out);
-        try {
-            write(value, json);
-        } catch (ReflectiveOperationException unreadable) {
-            throw new LinkageError("a record cannot be read", unreadable);
-        }
+        write(value, json);
         json.flush();
         out.println();
     }
 
-    private static void write(@Nullable Object value, JsonGenerator json) throws ReflectiveOperationException {
+    /** A record's components under their JSON names. */
+    static Map<String, @Nullable Object> fields(Record value) {
+        var fields = new LinkedHashMap<String, @Nullable Object>();
+        for (Map.Entry<String, Method> property :
+                PROPERTIES.get(value.getClass()).entrySet()) {
+            try {
+                fields.put(property.getKey(), property.getValue().invoke(value));
+            } catch (ReflectiveOperationException unreadable) {
+                throw new LinkageError("a record cannot be read", unreadable);
+            }
+        }
+        return fields;
+    }
+
+    private static void write(@Nullable Object value, JsonGenerator json) {
         switch (value) {
             case null -> json.writeNull();
             case Boolean flag -> json.writeBoolean(flag);
@@ -60,14 +70,7 @@ final class Json {
                 }
                 json.writeEndObject();
             }
-            case Record fields -> {
-                json.writeStartObject();
-                for (Map.Entry<String, Method> property :
-                        PROPERTIES.get(fields.getClass()).entrySet()) {
-                    write(property.getValue().invoke(fields), json.writeName(property.getKey()));
-                }
-                json.writeEndObject();
-            }
+            case Record components -> write(fields(components), json);
             default -> json.writeString(value.toString());
         }
     }

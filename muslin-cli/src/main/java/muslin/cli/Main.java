@@ -55,6 +55,10 @@ public final class Main {
         commands.put("status", new StatusCommand(fabric));
         commands.put("counters", new CountersCommand(fabric));
         commands.put("sysfs", new SysfsCommand(fabric));
+        commands.put("inspect", new InspectCommand(fabric));
+        commands.put("why", new WhyCommand(fabric));
+        commands.put("fault", new FaultCommand(fabric));
+        commands.put("capture", new CaptureCommand(fabric));
         commands.put("topology", new TopologyCommand());
         // Reading a command's annotations is much of the start-up time.
         if (arguments.length > 0 && commands.containsKey(arguments[0])) {

@@ -49,14 +49,15 @@ final class RunCommand implements Callable<Integer> {
     @Override
     public Integer call() throws IOException, InterruptedException {
         var started = new CompletableFuture<Job>();
-        for (String name : List.of("INT", "TERM", "HUP")) {
-            Signal.handle(new Signal(name), signal -> forward(signal, started));
-        }
+        Signals.handle(signal -> forward(signal, started));
         int status;
         try (Fabric fabric = flags.startPrivate()) {
             Job job = fabric.startJob(host, rawCommand());
             started.complete(job);
             status = job.await();
+            if (status != 0) {
+                WhyCommand.printUnasked(fabric);
+            }
         }
         if (lastSignal != 0 && status == 128 + lastSignal) {
             Job.dieOf(lastSignal);

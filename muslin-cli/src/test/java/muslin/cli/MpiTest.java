@@ -20,9 +20,7 @@ class MpiTest extends FabricTest {
 
     @BeforeAll
     void compile() {
-        stage.compile(
-                "mpi-check",
-                stage.run("mpicc --showme:compile; mpicc --showme:link").replace('\n', ' '));
+        stage.compileMpi("mpi-check");
     }
 
     @Test

@@ -4,6 +4,7 @@ import java.util.ArrayDeque;
 import muslin.engine.Cause;
 import muslin.engine.Counters;
 import muslin.engine.Engine;
+import muslin.engine.Journal;
 import muslin.fabric.Discard;
 import muslin.fabric.EndPort;
 import muslin.fabric.Port;
@@ -42,6 +43,11 @@ public final class AdapterPort extends EndPort implements TransportPort, Port.Cl
 
     public Port link() {
         return link;
+    }
+
+    @Override
+    public String place() {
+        return adapter.name();
     }
 
     @Override
@@ -173,17 +179,35 @@ public final class AdapterPort extends EndPort implements TransportPort, Port.Cl
     private void dispatch(Packet packet) {
         int qpn = Bth.DESTINATION_QPN.get(packet.headers, packet.bthAt());
         boolean directed = packet.dlid() == Lrh.PERMISSIVE_LID && qpn == Mad.SUBNET_QPN;
-        if (!(directed || Lrh.isMulticast(packet.dlid()) || address().owns(packet.dlid())) || !hasValidGrh(packet)) {
-            counters.increment(TransportCounter.PKT_DROPS);
+        if (!(directed || Lrh.isMulticast(packet.dlid()) || address().owns(packet.dlid()))) {
+            drop(
+                    Journal.Kind.DROP,
+                    packet,
+                    Cause.of(
+                            "it is for LID %d, and this port has LID %d",
+                            packet.dlid(), address().lid()));
+        } else if (!hasValidGrh(packet)) {
+            drop(Journal.Kind.DROP, packet, Cause.of("its GRH is malformed"));
         } else if (qpn > Mad.GENERAL_QPN) {
             adapter.transport().receive(packet, this);
         } else if (!deliverMad(packet, link.number())) {
-            counters.increment(TransportCounter.PKT_DROPS);
+            drop(
+                    packet.sourceQpn > Mad.GENERAL_QPN ? Journal.Kind.DROP : Journal.Kind.ROUTINE_DROP,
+                    packet,
+                    packet.sourceQpn > Mad.GENERAL_QPN
+                            ? Cause.of(
+                                    "QP %d is for management alone: the QP number is wrong or was never filled in", qpn)
+                            : Cause.of("nothing here waits for this MAD, or its keys are wrong"));
         }
         packet.release();
         while (!afterBatch.isEmpty()) {
             afterBatch.remove().endBatch();
         }
+    }
+
+    private void drop(Journal.Kind kind, Packet packet, Cause cause) {
+        counters.increment(TransportCounter.PKT_DROPS);
+        engine.journal().addSetback(kind, place(), packet.flow(), cause);
     }
 
     private static boolean hasValidGrh(Packet packet) {

@@ -6,6 +6,8 @@ import java.util.Locale;
 
 /** Why something went wrong, in words. They are put together only if someone asks. */
 public final class Cause {
+    public static final Cause NONE = of("");
+
     private final String format;
     private final Object[] values;
 
@@ -14,17 +16,17 @@ public final class Cause {
         this.values = values;
     }
 
-    /** The values must never change: numbers, strings, constants and other causes. */
+    /** The values must never change: figures, strings, constants and other causes. */
     @SuppressWarnings("AnnotateFormatMethod")
     public static Cause of(String format, Object... values) {
         return new Cause(format, values);
     }
 
-    /** Equal for two causes that differ only in their numbers. */
+    /** Equal for two causes that differ only in their figures. */
     List<Object> pattern() {
         var parts = new ArrayList<Object>(List.of(format));
         for (Object value : values) {
-            if (!(value instanceof Number)) {
+            if (value instanceof String || value instanceof Enum || value instanceof Cause) {
                 parts.add(value instanceof Cause inner ? inner.pattern() : value);
             }
         }

@@ -1,5 +1,7 @@
 package muslin.engine;
 
+import static java.util.Objects.requireNonNull;
+
 import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -19,6 +21,7 @@ public final class Journal {
         STALL("stall", false),
         ERROR("error", false),
         FAULT("fault", false),
+        ROUTINE_FLUSH("failed completion", true),
         ROUTINE_NAK("NAK", true),
         ROUTINE_DROP("drop", true),
         ROUTINE_REFUSAL("refused verb", true);
@@ -71,6 +74,15 @@ public final class Journal {
         entries.putLast(key, entry);
         if (entries.size() > CAPACITY) {
             entries.pollFirstEntry();
+        }
+    }
+
+    /** Makes routine the place's refusals of the call. */
+    public void excuseRefusals(String place, String call) {
+        for (Key key : List.copyOf(notable.keySet())) {
+            if (key.kind == Kind.REFUSED_VERB && key.place.equals(place) && key.pattern.contains(call)) {
+                add(Kind.ROUTINE_REFUSAL, place, 0, requireNonNull(notable.remove(key)).cause);
+            }
         }
     }
 

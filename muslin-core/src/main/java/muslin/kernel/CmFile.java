@@ -44,10 +44,13 @@ final class CmFile extends EventFile {
 
     @Override
     public long write(Caller caller, long address, long length) throws KernelException {
+        var call = new CmCall(caller, address, length);
         try {
-            execute(new CmCall(caller, address, length));
+            execute(call);
         } catch (VerbsException refusal) {
-            throw new KernelException(refusal);
+            throw host.refusals().cmCall(call, new KernelException(refusal));
+        } catch (KernelException refusal) {
+            throw host.refusals().cmCall(call, refusal);
         }
         return length;
     }
@@ -69,6 +72,7 @@ final class CmFile extends EventFile {
             case Ucma.BIND_IP -> {
                 StructValue binding = call.body(Ucma.BINDING);
                 id(binding).bind(CmCodec.address(binding, "addr"));
+                host.refusals().succeeded("rdma_bind_addr", call.caller);
             }
             case Ucma.LISTEN -> {
                 StructValue listening = call.body(Ucma.LISTENING);

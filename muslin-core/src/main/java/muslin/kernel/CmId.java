@@ -17,6 +17,7 @@ import muslin.cm.Path;
 import muslin.cm.PortSpace;
 import muslin.cm.SaClient;
 import muslin.cm.Terms;
+import muslin.text.Nearest;
 import muslin.transport.VerbsException;
 import muslin.wire.Route;
 import muslin.wire.ib.Cm;
@@ -275,6 +276,7 @@ final class CmId implements Conversation.Owner, SaClient.Answer<Path> {
     @Override
     public void on(CmEvent event, int status, Terms peers) {
         if (uid != 0) {
+            host.refusals().cmEvent(event, status, destination);
             post(handle, event, status, peers);
         }
     }
@@ -299,6 +301,10 @@ final class CmId implements Conversation.Owner, SaClient.Answer<Path> {
     }
 
     private void expect(State wanted) throws KernelException {
-        require(state == wanted, Errno.EINVAL, "the id is in another state");
+        if (state != wanted) {
+            throw new KernelException(
+                    Errno.EINVAL,
+                    "the id is in state " + Nearest.label(state) + ", and this needs " + Nearest.label(wanted));
+        }
     }
 }

@@ -6,6 +6,8 @@ import muslin.abi.Errno;
 import muslin.abi.Rxe;
 import muslin.abi.StructValue;
 import muslin.abi.Uverbs;
+import muslin.engine.Cause;
+import muslin.engine.Journal;
 import muslin.transport.AsyncEvent;
 import muslin.transport.CompletionQueue;
 import muslin.transport.Limits;
@@ -101,7 +103,32 @@ final class CqObject extends VerbsObject implements CompletionQueue.Sink {
 
     @Override
     public void overrun() {
+        context.kernel
+                .engine
+                .journal()
+                .add(
+                        Journal.Kind.ERROR,
+                        context.adapter.name(),
+                        0,
+                        Cause.of(
+                                "CQ %d overran: it holds %d completions, and none was polled to make room",
+                                handle, ring.ring.capacity()));
         context.raise(AsyncEvent.CQ_ERR, userHandle, asyncEvents);
+    }
+
+    @Override
+    void listIn(Inventory inventory, String device) {
+        Ring shared = ring.ring;
+        inventory
+                .completionQueues()
+                .add(new Inventory.Cq(
+                        context.pid,
+                        device,
+                        handle,
+                        shared.capacity(),
+                        shared.distance(shared.consumer(), shared.producer()),
+                        queue.isArmed(),
+                        queue.hasOverrun()));
     }
 
     StructValue eventsRead() {

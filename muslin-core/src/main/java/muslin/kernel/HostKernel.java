@@ -25,6 +25,7 @@ public final class HostKernel {
     final Machine machine;
     final Host host;
     final RdmaCm cm;
+    final Refusals refusals;
 
     /** Host-wide, so that a handle alone names a doorbell. */
     final KeyTable<VerbsObject> handles = new KeyTable<>("verbs objects", (1 << 24) - 1, 0);
@@ -38,6 +39,7 @@ public final class HostKernel {
         this.engine = engine;
         this.machine = machine;
         this.host = host;
+        refusals = new Refusals(engine.journal(), host.name());
         for (AdapterPort port : host.ports()) {
             int index = umadPorts.size();
             umadPorts.add(

@@ -42,7 +42,9 @@ final class MrObject extends VerbsObject {
         require(
                 onDemand || memory.isMapped(start, length, (rights & (Access.LOCAL_WRITE | Access.BIND)) != 0),
                 Errno.EFAULT,
-                "the range is not mapped with these rights");
+                (rights & Access.LOCAL_WRITE) != 0
+                        ? "part of the range is not mapped, or is read-only"
+                        : "part of the range is not mapped");
         MemoryKeys keys = context.transport().keys();
         MrObject mr = context.create(
                 Kind.REGION,
@@ -59,6 +61,19 @@ final class MrObject extends VerbsObject {
                         .set("lkey", key)
                         .set("rkey", key),
                 null);
+    }
+
+    @Override
+    void listIn(Inventory inventory, String device) {
+        inventory
+                .regions()
+                .add(new Inventory.Region(
+                        context.pid,
+                        device,
+                        region.key(),
+                        region.iova(),
+                        region.length(),
+                        Access.names(region.rights())));
     }
 
     @Override

@@ -2,6 +2,7 @@ package muslin.kernel;
 
 import muslin.abi.Rxe;
 import muslin.abi.Slot;
+import muslin.engine.Cause;
 import muslin.transport.RequestRing;
 import muslin.transport.Status;
 import muslin.transport.WorkRequest;
@@ -46,7 +47,9 @@ abstract class PostingRing<R extends WorkRequest> implements RequestRing<R> {
 
     final void addEntries(R into, long count) {
         if (count > maxEntries) {
-            into.refuse(Status.LOC_QP_OP_ERR);
+            into.refuse(
+                    Status.LOC_QP_OP_ERR,
+                    Cause.of("it has %d scatter entries, and its queue takes %d", count, maxEntries));
             return;
         }
         if (count > 1) {

@@ -12,6 +12,7 @@ import muslin.abi.Uverbs;
 import muslin.transport.MulticastGroups;
 import muslin.transport.ProtectionDomain;
 import muslin.transport.QpConfig;
+import muslin.transport.QpSnapshot;
 import muslin.transport.QpType;
 import muslin.transport.QueuePair;
 import muslin.transport.VerbsException;
@@ -26,6 +27,8 @@ final class QpObject extends VerbsObject {
     private final Ring sendRing;
     private final Ring receiveRing;
     private final QueuePair qp;
+    private final CqObject sendCq;
+    private final CqObject receiveCq;
     private final EventFile.Source asyncEvents = new EventFile.Source();
     private final List<Runnable> gateClosers = new ArrayList<>(1);
 
@@ -39,8 +42,8 @@ final class QpObject extends VerbsObject {
         };
         SrqObject srq = command.isSet("is_srq") ? context.get(SrqObject.class, command.getInt("srq_handle")) : null;
         ProtectionDomain domain = context.get(PdObject.class, command.getInt("pd_handle")).domain;
-        CqObject sendCq = context.get(CqObject.class, command.getInt("send_cq_handle"));
-        CqObject receiveCq = context.get(CqObject.class, command.getInt("recv_cq_handle"));
+        sendCq = context.get(CqObject.class, command.getInt("send_cq_handle"));
+        receiveCq = context.get(CqObject.class, command.getInt("recv_cq_handle"));
         var asked = new QpConfig.Capacity(
                 command.getInt("max_send_wr"),
                 srq == null ? command.getInt("max_recv_wr") : 0,
@@ -86,6 +89,7 @@ final class QpObject extends VerbsObject {
                 Errno.EOPNOTSUPP,
                 "the adapter lacks these QP options");
         QpObject made = context.create(Kind.QUEUE_PAIR, () -> new QpObject(context, command));
+        context.kernel.refusals.succeeded("ibv_create_qp", call.caller);
         StructValue reply = Uverbs.QP.blank().set("qp_handle", made.handle).set("qpn", made.qp.number());
         StructValue mappings = made.receiveRing.describe(Rxe.QP_MAPPINGS.blank(), "rq_mi.");
         call.replyCreated(
@@ -115,7 +119,10 @@ final class QpObject extends VerbsObject {
         if (!object.qp.state().acceptsSends()) {
             // The program is told that the post failed, so it must not be carried out later.
             object.qp.config().sendRing().clear();
-            throw new KernelException(Errno.EINVAL, "the QP is not ready to send");
+            throw new KernelException(
+                    Errno.EINVAL,
+                    "QP %#x is in %s, and takes sends only from RTS on"
+                            .formatted(object.qp.number(), object.qp.state()));
         }
         Runnable closer = call.caller.openGate(object.handle, object.qp);
         if (closer != null) {
@@ -141,6 +148,13 @@ final class QpObject extends VerbsObject {
         if (qp.isInGroups()) {
             throw new VerbsException(VerbsException.Reason.BUSY, "the QP is still in a multicast group");
         }
+    }
+
+    @Override
+    void listIn(Inventory inventory, String device) {
+        inventory
+                .queuePairs()
+                .add(new Inventory.Qp(context.pid, device, sendCq.handle, receiveCq.handle, QpSnapshot.of(qp)));
     }
 
     private void closeGates() {

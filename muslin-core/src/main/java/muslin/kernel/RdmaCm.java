@@ -29,6 +29,10 @@ final class RdmaCm {
         }
     }
 
+    Refusals refusals() {
+        return kernel.refusals;
+    }
+
     int ipv4() {
         return kernel.machine.ipv4(kernel.host);
     }

@@ -96,7 +96,7 @@ final class SendRing extends PostingRing<SendRequest> {
             // The provider's total is not used: before version 64 it is wrong for a list.
             addEntries(into, entries);
         } else if (inlineBytes > Math.max(maxInlineBytes, Long.BYTES)) {
-            into.refuse(Status.LOC_QP_OP_ERR);
+            into.refuseInline(Status.LOC_QP_OP_ERR, inlineBytes);
         } else {
             readInline(into.inline((int) inlineBytes), (int) inlineBytes);
         }

@@ -42,6 +42,7 @@ final class UverbsFile extends OpenFile {
     @Override
     public long write(Caller caller, long address, long length) throws KernelException {
         var call = new UverbsCall(caller, address, length);
+
         try {
             if (call.command == Uverbs.GET_CONTEXT) {
                 openContext(call);
@@ -51,7 +52,9 @@ final class UverbsFile extends OpenFile {
                 throw new KernelException(Errno.EINVAL, "the device has no context yet");
             }
         } catch (VerbsException refusal) {
-            throw new KernelException(refusal);
+            throw kernel.refusals.verb(call, new KernelException(refusal));
+        } catch (KernelException refusal) {
+            throw kernel.refusals.verb(call, refusal);
         }
         return length;
     }

@@ -52,6 +52,10 @@ final class VerbsContext {
                 .bytes();
     }
 
+    Set<VerbsObject> objects() {
+        return objects;
+    }
+
     Transport transport() {
         return adapter.transport();
     }

@@ -37,6 +37,8 @@ abstract class VerbsObject {
     /** Refuses while other objects depend on this one. */
     void requireUnused() throws VerbsException {}
 
+    void listIn(Inventory inventory, String device) {}
+
     /** The caller is null when the whole context is closing. */
     abstract void destroy(@Nullable Caller caller);
 }

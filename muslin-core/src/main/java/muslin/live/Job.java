@@ -44,8 +44,12 @@ public final class Job {
 
     /** Ends this process as the signal would, which is how a shell knows to stop its loop or script too. */
     public static void dieOf(int signal) {
-        Libc.SIGNAL.call(signal, SIG_DFL);
+        restoreDefault(signal);
         Libc.KILL.call(ProcessHandle.current().pid(), signal);
+    }
+
+    public static void restoreDefault(int signal) {
+        Libc.SIGNAL.call(signal, SIG_DFL);
     }
 
     public void signal(int number) {

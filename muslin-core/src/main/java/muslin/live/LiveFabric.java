@@ -1,20 +1,23 @@
 package muslin.live;
 
+import static java.util.Objects.requireNonNull;
+
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.function.BooleanSupplier;
 import java.util.function.Function;
 import muslin.abi.ShimProtocol;
 import muslin.cluster.Cluster;
-import muslin.cluster.ClusterOptions;
 import muslin.cluster.Places;
 import muslin.engine.Engine;
+import muslin.kernel.Inventory;
 import muslin.kernel.KernelException;
 
 /** A cluster that runs against the wall clock, with a directory through which programs attach. */
 public final class LiveFabric {
     /** About the time that a fast link takes to fill a batch of copies. */
-    static final long COPY_HOLD_PS = 12 * Engine.MICROSECOND;
+    public static final long COPY_HOLD_PS = 12 * Engine.MICROSECOND;
 
     /** Hosts get the addresses 127.N.x.y. The shim takes 127.(N + 128).x.y too. */
     private static final int FIRST_NETWORK = 16;
@@ -53,9 +56,8 @@ public final class LiveFabric {
         door.start();
     }
 
-    public static LiveFabric start(String name, ClusterOptions options, Installation installation)
+    public static LiveFabric start(String name, Cluster cluster, Installation installation)
             throws IOException, InterruptedException {
-        var cluster = new Cluster(new Engine(), options, COPY_HOLD_PS);
         FabricDirectory directory = FabricDirectory.claim(name);
         try {
             return new LiveFabric(name, cluster, installation, directory);
@@ -88,6 +90,22 @@ public final class LiveFabric {
             throw new IllegalArgumentException("the fabric has stopped");
         }
         return workers.call(() -> function.apply(cluster));
+    }
+
+    public synchronized void callUnlessClosed(Runnable task) {
+        if (!closed) {
+            workers.submit(task);
+        }
+    }
+
+    /** While any of them holds, model time stands still. */
+    public void setBrakes(List<BooleanSupplier> brakes) {
+        workers.setBrakes(brakes);
+    }
+
+    public Inventory inventory(String host) {
+        return call(
+                _ -> Inventory.of(requireNonNull(sessions.kernelAt(sessions.ipv4(new Places(cluster).host(host))))));
     }
 
     public Attachments attachments() {

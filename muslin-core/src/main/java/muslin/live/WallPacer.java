@@ -1,5 +1,7 @@
 package muslin.live;
 
+import java.util.List;
+import java.util.function.BooleanSupplier;
 import muslin.engine.Engine;
 
 /**
@@ -12,6 +14,12 @@ final class WallPacer {
 
     /** How many events run between two looks at the programs' mailboxes. */
     private static final int SLICE_EVENTS = 128;
+
+    /** How often a braked model looks whether it may go on. */
+    private static final long BRAKED_NS = 200_000;
+
+    /** While any of them holds, model time stands still. Programs and commands are still served. */
+    volatile List<BooleanSupplier> brakes = List.of();
 
     private final Engine engine;
     private long lastNs = System.nanoTime();
@@ -29,6 +37,9 @@ final class WallPacer {
         // An idle fabric can sleep for longer than picoseconds can count.
         long elapsedPs = Math.min(nowNs - lastNs, 86_400_000_000_000L) * Engine.NANOSECOND;
         lastNs = nowNs;
+        if (isBraked()) {
+            return BRAKED_NS;
+        }
         allowedPs += elapsedPs;
         long aheadPs = allowedPs - engine.nowPs();
         long untilNextPs = engine.untilNextEventPs();
@@ -40,5 +51,15 @@ final class WallPacer {
         }
         untilNextPs = engine.untilNextEventPs();
         return untilNextPs == Engine.NEVER ? Futex.FOREVER : untilNextPs / Engine.NANOSECOND;
+    }
+
+    private boolean isBraked() {
+        List<BooleanSupplier> now = brakes;
+        for (int i = 0; i < now.size(); i++) {
+            if (now.get(i).getAsBoolean()) {
+                return true;
+            }
+        }
+        return false;
     }
 }

@@ -90,6 +90,10 @@ final class Workers {
         }
     }
 
+    void setBrakes(List<BooleanSupplier> brakes) {
+        pacer.brakes = brakes;
+    }
+
     private static BitSet allowedCpus() {
         try (Arena arena = Arena.ofConfined()) {
             MemorySegment mask = arena.allocate(ShimProtocol.MAX_CPUS / 8, 8);

@@ -15,6 +15,14 @@ public final class Times {
     /** Far below the 106 days that picoseconds can count. */
     private static final int LONGEST_DAYS = 30;
 
+    /** A length of time that prints itself. */
+    public record Span(long ps) {
+        @Override
+        public String toString() {
+            return format(ps);
+        }
+    }
+
     private Times() {}
 
     /** Reads {@code 200ms}, {@code 1.5 s} and the like, in any letter case. */

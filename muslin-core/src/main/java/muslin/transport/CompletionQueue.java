@@ -1,5 +1,7 @@
 package muslin.transport;
 
+import muslin.engine.Cause;
+
 /** Takes completions, and tells its owner of the next one when asked to. */
 public final class CompletionQueue extends Shared {
     /** The owner's side. */
@@ -19,6 +21,8 @@ public final class CompletionQueue extends Shared {
         FOR_ANY
     }
 
+    static final Cause OVERRUN = Cause.of("its CQ has overrun");
+
     private final Sink sink;
     private Armed armed = Armed.NO;
     private boolean overrun;
@@ -29,6 +33,14 @@ public final class CompletionQueue extends Shared {
 
     public void arm(boolean solicitedOnly) {
         armed = solicitedOnly && armed != Armed.FOR_ANY ? Armed.FOR_SOLICITED : Armed.FOR_ANY;
+    }
+
+    public boolean isArmed() {
+        return armed != Armed.NO;
+    }
+
+    public boolean hasOverrun() {
+        return overrun;
     }
 
     /** False if the completion is lost. After one overrun the queue takes nothing more. */

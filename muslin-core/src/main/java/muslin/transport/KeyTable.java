@@ -2,6 +2,8 @@ package muslin.transport;
 
 import java.util.ArrayDeque;
 import java.util.Arrays;
+import java.util.List;
+import java.util.Objects;
 import java.util.function.IntFunction;
 import org.jspecify.annotations.Nullable;
 
@@ -67,6 +69,11 @@ public final class KeyTable<T> {
         objects[key >>> TAG_BITS] = null;
         retiredKeys.add(key);
         size--;
+    }
+
+    @SuppressWarnings("unchecked")
+    public List<T> values() {
+        return (List<T>) Arrays.stream(objects).filter(Objects::nonNull).toList();
     }
 
     public int size() {

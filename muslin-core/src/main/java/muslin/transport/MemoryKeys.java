@@ -1,5 +1,8 @@
 package muslin.transport;
 
+import muslin.engine.Cause;
+import muslin.engine.Engine;
+import muslin.text.Times;
 import org.jspecify.annotations.Nullable;
 
 /** An adapter's regions and windows. */
@@ -7,8 +10,11 @@ public final class MemoryKeys {
     private final Dma dma;
     private final KeyTable<Keyed> keys;
 
-    MemoryKeys(Dma dma, int salt) {
+    private final Graveyard deregistered;
+
+    MemoryKeys(Engine engine, Dma dma, int salt) {
         this.dma = dma;
+        deregistered = new Graveyard(engine);
         keys = new KeyTable<>("memory keys", Limits.REGIONS + Limits.WINDOWS, salt);
     }
 
@@ -32,6 +38,7 @@ public final class MemoryKeys {
         dma.flush();
         region.registered = false;
         keys.remove(region.key());
+        deregistered.bury(region.key());
         region.domain.removeUser();
     }
 
@@ -62,19 +69,50 @@ public final class MemoryKeys {
         return keys.get(key) instanceof MemoryWindow window ? window.viewFor(qp) : local(key);
     }
 
-    /** Carries out a bind or a local invalidation. */
-    Status execute(SendRequest request) {
+    /** Why the key does not open the range to the domain. A local key opens no window. */
+    Cause explain(int key, @Nullable QueuePair remotely, ProtectionDomain user, long start, long bytes, int access) {
+        String name = remotely == null ? "lkey" : "rkey";
+        MemoryRegion region = remotely == null ? local(key) : remote(key, remotely);
+        Times.Span age = deregistered.age(key);
+        if (region != null) {
+            return region.explain(user, start, bytes, access);
+        } else if (keys.get(key) != null) {
+            return Cause.of("%s %#x is a memory window that is not bound, or not for this use", name, key);
+        } else if (age != null) {
+            return Cause.of("%s %#x was deregistered %s earlier", name, key, age);
+        } else if (keys.get(Integer.reverseBytes(key)) != null) {
+            return Cause.of(
+                    "no region has %s %#x, but one has %#x: the byte order is wrong",
+                    name, key, Integer.reverseBytes(key));
+        }
+        return Cause.of(
+                key == 0 ? "no region has %s %#x: it may never have been filled in" : "no region has %s %#x",
+                name,
+                key);
+    }
+
+    /** Carries out a bind or a local invalidation, or refuses the request. */
+    void execute(SendRequest request) {
         SendRequest.Binding binding = request.binding;
         if (binding == null) {
-            return invalidate(request.immediate, request.qp) ? Status.SUCCESS : Status.LOC_QP_OP_ERR;
+            if (!invalidate(request.immediate, request.qp)) {
+                request.refuse(Status.LOC_QP_OP_ERR, notInvalidatable(request.immediate));
+            }
+            // Programs do not keep a type 2 window's key up to date, so the tag that they name it by may be old.
+        } else if (keys.inSlotOf(binding.windowKey()) instanceof MemoryWindow window) {
+            Cause refusal = window.bind(request.qp, binding, local(binding.regionKey()));
+            if (refusal == null) {
+                window.key = keys.retag(window.key, binding.newKey());
+            } else {
+                request.refuse(Status.MW_BIND_ERR, refusal);
+            }
+        } else {
+            request.refuse(Status.MW_BIND_ERR, Cause.of("no memory window has key %#x", binding.windowKey()));
         }
-        // Programs do not keep a type 2 window's key up to date, so the tag that they name it by may be old.
-        if (!(keys.inSlotOf(binding.windowKey()) instanceof MemoryWindow window)
-                || !window.bind(request.qp, binding, local(binding.regionKey()))) {
-            return Status.MW_BIND_ERR;
-        }
-        window.key = keys.retag(window.key, binding.newKey());
-        return Status.SUCCESS;
+    }
+
+    static Cause notInvalidatable(int key) {
+        return Cause.of("key %#x cannot be invalidated: it is not a type 2 window that this QP may close", key);
     }
 
     /** Any QP of the domain may close a type 2 window. */

@@ -1,5 +1,6 @@
 package muslin.transport;
 
+import muslin.engine.Cause;
 import org.jspecify.annotations.Nullable;
 
 /** Remote access to a part of a region, granted and withdrawn through a send queue. */
@@ -38,19 +39,28 @@ public final class MemoryWindow implements Keyed {
         return owner != null && !owner.equals(qp);
     }
 
-    /** False, and nothing changes, if the request may not be carried out. */
-    boolean bind(QueuePair qp, SendRequest.Binding wanted, @Nullable MemoryRegion region) {
+    /** Returns null, or else why the request may not be carried out. Then nothing has changed. */
+    @Nullable
+    Cause bind(QueuePair qp, SendRequest.Binding wanted, @Nullable MemoryRegion region) {
         boolean zeroBased = Access.grants(wanted.rights(), Access.ZERO_BASED);
-        if (!domain.equals(qp.domain) || (type == Type.ONE ? zeroBased : view != null || wanted.length() == 0)) {
-            return false;
+        if (!domain.equals(qp.domain)) {
+            return Cause.of("the window is in another protection domain than the QP");
+        }
+        if (type == Type.ONE ? zeroBased : view != null || wanted.length() == 0) {
+            return Cause.of(
+                    type == Type.ONE
+                            ? "a type 1 window cannot be zero-based"
+                            : "a type 2 window must be invalidated before it is bound again, and cannot be empty");
         }
         if (wanted.length() == 0) {
             unbind();
-            return true;
+            return null;
         }
         int needed = Access.BIND | ((wanted.rights() & Access.REMOTE_WRITES) != 0 ? Access.LOCAL_WRITE : 0);
         if (region == null || !region.allows(domain, wanted.address(), wanted.length(), needed)) {
-            return false;
+            return qp.transport
+                    .keys()
+                    .explain(wanted.regionKey(), null, domain, wanted.address(), wanted.length(), needed);
         }
         unbind();
         region.addUser();
@@ -64,7 +74,7 @@ public final class MemoryWindow implements Keyed {
                 zeroBased ? 0 : wanted.address(),
                 wanted.length(),
                 (wanted.rights() & Access.ALL) | (region.rights & Access.ON_DEMAND));
-        return true;
+        return null;
     }
 
     void unbind() {

@@ -2,6 +2,7 @@ package muslin.transport;
 
 import static java.util.Objects.requireNonNull;
 
+import muslin.engine.Cause;
 import muslin.wire.Ieth;
 import muslin.wire.Opcode;
 import muslin.wire.Opcode.Kind;
@@ -26,6 +27,10 @@ final class MessageAssembler {
         writeTarget = new ScatterList(qp.domain);
     }
 
+    static Verdict outOfSequence(Opcode opcode) {
+        return Verdict.invalid(Cause.of("a %s packet does not follow from the packets before it", opcode));
+    }
+
     boolean isInSequence(Opcode opcode) {
         return opcode.startsMessage() ? message == null : message == opcode.kind();
     }
@@ -39,7 +44,7 @@ final class MessageAssembler {
     Verdict take(Packet packet, Opcode opcode) {
         int bytes = packet.payloadBytes();
         if (opcode.endsMessage() ? bytes > qp.mtuBytes() : bytes != qp.mtuBytes()) {
-            return Verdict.INVALID_REQUEST;
+            return Verdict.invalid(qp.mtuMismatch(bytes));
         }
         return opcode.kind() == Kind.SEND ? takeSend(packet, opcode) : takeWrite(packet, opcode);
     }
@@ -50,17 +55,25 @@ final class MessageAssembler {
             return Verdict.NOT_READY;
         }
         if (!receive.buffer.isRegistered()) {
-            receive.refuse(Status.LOC_PROT_ERR);
+            receive.refuse(Status.LOC_PROT_ERR, ScatterList.DEREGISTERED);
         }
         if (receive.status != Status.SUCCESS) {
-            return Verdict.RECEIVE_UNUSABLE;
+            return new Verdict(
+                    Verdict.Outcome.RECEIVE_UNUSABLE, Cause.of("the posted receive is unusable: %s", receive.cause));
         }
-        if ((long) offset + packet.payloadBytes() > Math.min(receive.buffer.length(), Limits.MESSAGE_BYTES)) {
-            return Verdict.RECEIVE_TOO_SHORT;
+        long needed = (long) offset + packet.payloadBytes();
+        if (needed > Math.min(receive.buffer.length(), Limits.MESSAGE_BYTES)) {
+            return new Verdict(
+                    Verdict.Outcome.RECEIVE_TOO_SHORT,
+                    Cause.of(
+                            "the message has %s%d bytes, and the posted receive holds only %d",
+                            opcode.endsMessage() ? "" : "more than ", needed, receive.buffer.length()));
         }
-        if (opcode.invalidates()
-                && !qp.transport.keys().invalidateForPeer(Ieth.RKEY.get(packet.headers, packet.extensionAt()), qp)) {
-            return Verdict.ACCESS_ERROR;
+        if (opcode.invalidates()) {
+            int key = Ieth.RKEY.get(packet.headers, packet.extensionAt());
+            if (!qp.transport.keys().invalidateForPeer(key, qp)) {
+                return Verdict.denied(MemoryKeys.notInvalidatable(key));
+            }
         }
         return store(packet, opcode, receive.buffer, opcode.endsMessage() ? receive : null);
     }
@@ -68,16 +81,16 @@ final class MessageAssembler {
     private Verdict takeWrite(Packet packet, Opcode opcode) {
         if (opcode.startsMessage()) {
             Verdict verdict = openReth(packet, writeTarget, Access.REMOTE_WRITE);
-            if (verdict != Verdict.ACCEPT) {
+            if (!verdict.accepts()) {
                 return verdict;
             }
         }
         long left = writeTarget.length() - offset - packet.payloadBytes();
         if (opcode.endsMessage() ? left != 0 : left <= 0) {
-            return Verdict.INVALID_REQUEST;
+            return Verdict.invalid(Cause.of("the write's packets do not add up to its %d bytes", writeTarget.length()));
         }
         if (!writeTarget.isRegistered()) {
-            return Verdict.ACCESS_ERROR;
+            return Verdict.denied(ScatterList.DEREGISTERED);
         }
         ReceiveRequest receive = opcode.hasImmediate() ? receives.claim() : null;
         return opcode.hasImmediate() && receive == null
@@ -100,9 +113,9 @@ final class MessageAssembler {
     }
 
     /** Ends the receive that a verdict of too short or unusable was about. */
-    void failReceive() {
+    void failReceive(Verdict verdict) {
         ReceiveRequest receive = requireNonNull(receives.claim());
-        receive.refuse(Status.LOC_LEN_ERR);
+        receive.refuse(Status.LOC_LEN_ERR, verdict.cause());
         receives.complete(receive.status);
     }
 
@@ -112,16 +125,20 @@ final class MessageAssembler {
         int at = packet.extensionAt();
         long length = Reth.LENGTH.read(headers, at);
         return length > Limits.MESSAGE_BYTES
-                ? Verdict.INVALID_REQUEST
+                ? Verdict.invalid(Cause.of("%d bytes are more than a message may have", length))
                 : open(into, Reth.RKEY.get(headers, at), Reth.ADDRESS.get(headers, at), length, access);
     }
 
     Verdict open(ScatterList into, int key, long address, long length, int access) {
         if (!Access.grants(qp.attributes.access, access)) {
-            return Verdict.INVALID_REQUEST;
+            return Verdict.invalid(Cause.of(
+                    "the qp_access_flags of QP %#x lack %s",
+                    qp.number(), Access.missing(qp.attributes.access, access)));
         }
         into.clear();
         MemoryRegion region = qp.transport.keys().remote(key, qp);
-        return into.add(region, address, length, access) ? Verdict.ACCEPT : Verdict.ACCESS_ERROR;
+        return into.add(region, address, length, access)
+                ? Verdict.ACCEPT
+                : Verdict.denied(qp.transport.keys().explain(key, qp, qp.domain, address, length, access));
     }
 }

@@ -4,25 +4,28 @@ import muslin.wire.Opcode.Kind;
 
 /** What a send request asks for. */
 public enum Operation {
-    WRITE(Kind.WRITE, false),
-    WRITE_IMMEDIATE(Kind.WRITE, true),
-    SEND(Kind.SEND, false),
-    SEND_IMMEDIATE(Kind.SEND, true),
-    READ(Kind.READ, false),
-    COMPARE_SWAP(Kind.ATOMIC, false),
-    FETCH_ADD(Kind.ATOMIC, false),
-    LOCAL_INVALIDATE(Kind.UNKNOWN, false),
-    BIND_WINDOW(Kind.UNKNOWN, false),
-    SEND_INVALIDATE(Kind.SEND, false),
+    WRITE("a write", Kind.WRITE, false),
+    WRITE_IMMEDIATE("a write with immediate data", Kind.WRITE, true),
+    SEND("a send", Kind.SEND, false),
+    SEND_IMMEDIATE("a send", Kind.SEND, true),
+    READ("a read", Kind.READ, false),
+    COMPARE_SWAP("a compare and swap", Kind.ATOMIC, false),
+    FETCH_ADD("a fetch and add", Kind.ATOMIC, false),
+    LOCAL_INVALIDATE("an invalidation", Kind.UNKNOWN, false),
+    BIND_WINDOW("a window bind", Kind.UNKNOWN, false),
+    SEND_INVALIDATE("a send with invalidation", Kind.SEND, false),
     /** Stores eight bytes, given as inline data, in one piece. */
-    ATOMIC_WRITE(Kind.ATOMIC, false),
+    ATOMIC_WRITE("an atomic write", Kind.ATOMIC, false),
     /** An opcode that the adapter does not know. It completes with an error. */
-    UNKNOWN(Kind.UNKNOWN, false);
+    UNKNOWN("a request with an unknown opcode", Kind.UNKNOWN, false);
+
+    final String label;
 
     final Kind kind;
     final boolean immediate;
 
-    Operation(Kind kind, boolean immediate) {
+    Operation(String label, Kind kind, boolean immediate) {
+        this.label = label;
         this.kind = kind;
         this.immediate = immediate;
     }

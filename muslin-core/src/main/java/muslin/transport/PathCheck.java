@@ -1,5 +1,6 @@
 package muslin.transport;
 
+import muslin.engine.Cause;
 import muslin.transport.QpAttributes.Migration;
 import muslin.wire.Bth;
 import muslin.wire.Grh;
@@ -17,30 +18,64 @@ final class PathCheck {
     static boolean admits(QueuePair qp, Packet packet, TransportPort from) {
         QpAttributes attributes = qp.attributes;
         if (qp.config().type() == QpType.UD) {
-            return inPartition(packet, from, attributes.pkeyIndex)
-                    && from.address().port() == attributes.port;
+            return inPartition(qp, packet, from, attributes.pkeyIndex) && onPort(qp, packet, from, attributes.port);
         }
         boolean migrationRequested = Bth.MIGRATED.isSet(packet.headers, packet.bthAt());
         if (migrationRequested && attributes.migration == Migration.ARMED) {
             Route route = attributes.alternateRoute;
-            boolean fits = fits(packet, from, route, route.port(), attributes.alternatePkeyIndex);
+            boolean fits = fits(qp, packet, from, route, route.port(), attributes.alternatePkeyIndex);
             if (fits) {
                 qp.migrate();
             }
             return fits;
         }
-        boolean fits = fits(packet, from, attributes.route, attributes.port, attributes.pkeyIndex);
+        boolean fits = fits(qp, packet, from, attributes.route, attributes.port, attributes.pkeyIndex);
         if (fits && !migrationRequested && attributes.migration == Migration.REARM) {
             attributes.migration = Migration.ARMED;
         }
         return fits;
     }
 
-    private static boolean fits(Packet packet, TransportPort from, Route route, int port, int pkeyIndex) {
-        return gidsFit(packet, from.address(), route.global())
-                && inPartition(packet, from, pkeyIndex)
-                && packet.slid() == route.dlid()
-                && from.address().port() == port;
+    private static boolean fits(QueuePair qp, Packet packet, TransportPort from, Route route, int port, int pkeyIndex) {
+        if (!gidsFit(packet, from.address(), route.global())) {
+            return drop(
+                    qp,
+                    packet,
+                    packet.isGlobal() == (route.global() != null)
+                            ? Cause.of(
+                                    "the GIDs in the packet's GRH are not those of the path of QP %#x: a dgid is wrong",
+                                    qp.number())
+                            : Cause.of(
+                                    "the two sides disagree on is_global: the path of QP %#x has %s GRH",
+                                    qp.number(), packet.isGlobal() ? "no" : "a"));
+        }
+        if (!inPartition(qp, packet, from, pkeyIndex)) {
+            return false;
+        }
+        if (packet.slid() != route.dlid()) {
+            return drop(
+                    qp,
+                    packet,
+                    Cause.of(
+                            "the packet came from LID %d, and the dlid of QP %#x is %d",
+                            packet.slid(), qp.number(), route.dlid()));
+        }
+        return onPort(qp, packet, from, port);
+    }
+
+    private static boolean onPort(QueuePair qp, Packet packet, TransportPort from, int port) {
+        int arrival = from.address().port();
+        return arrival == port
+                || drop(
+                        qp,
+                        packet,
+                        Cause.of(
+                                "the packet came in by port %d, and QP %#x is on port %d", arrival, qp.number(), port));
+    }
+
+    private static boolean drop(QueuePair qp, Packet packet, Cause cause) {
+        qp.journal.dropped(packet, cause);
+        return false;
     }
 
     private static boolean gidsFit(Packet packet, PortAddress own, Route.@Nullable Global peer) {
@@ -58,13 +93,23 @@ final class PathCheck {
         return prefix == expected || prefix == Grh.LINK_LOCAL_PREFIX;
     }
 
-    private static boolean inPartition(Packet packet, TransportPort from, int pkeyIndex) {
-        boolean matches = Pkey.matches(
-                Bth.PKEY.get(packet.headers, packet.bthAt()), from.address().pkey(pkeyIndex));
-        if (!matches) {
-            from.address().countPkeyViolation(packet);
-            from.counters().increment(TransportCounter.PKT_DROPS);
+    private static boolean inPartition(QueuePair qp, Packet packet, TransportPort from, int pkeyIndex) {
+        int offered = Bth.PKEY.get(packet.headers, packet.bthAt());
+        int own = from.address().pkey(pkeyIndex);
+        if (Pkey.matches(offered, own)) {
+            return true;
         }
-        return matches;
+        from.address().countPkeyViolation(packet);
+        from.counters().increment(TransportCounter.PKT_DROPS);
+        return drop(
+                qp,
+                packet,
+                Cause.of(
+                        "the two sides disagree on the P_Key: the packet has %#06x, and QP %#x has %#06x at pkey_index %d%s",
+                        offered,
+                        qp.number(),
+                        own,
+                        pkeyIndex,
+                        offered == own && own != 0 ? "; one must be a full member" : ""));
     }
 }

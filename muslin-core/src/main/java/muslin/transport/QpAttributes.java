@@ -1,5 +1,9 @@
 package muslin.transport;
 
+import static java.util.stream.Collectors.joining;
+
+import java.util.List;
+import java.util.stream.IntStream;
 import muslin.wire.Lrh;
 import muslin.wire.Mtu;
 import muslin.wire.PortAddress;
@@ -28,6 +32,29 @@ public final class QpAttributes {
     public static final int MAX_PEER_READS = 1 << 17;
     public static final int MIGRATION = 1 << 18;
     public static final int PEER_QPN = 1 << 20;
+
+    private static final List<String> NAMES = List.of(
+            "STATE",
+            "CUR_STATE",
+            "EN_SQD_ASYNC_NOTIFY",
+            "ACCESS_FLAGS",
+            "PKEY_INDEX",
+            "PORT",
+            "QKEY",
+            "AV",
+            "PATH_MTU",
+            "TIMEOUT",
+            "RETRY_CNT",
+            "RNR_RETRY",
+            "RQ_PSN",
+            "MAX_QP_RD_ATOMIC",
+            "ALT_PATH",
+            "MIN_RNR_TIMER",
+            "SQ_PSN",
+            "MAX_DEST_RD_ATOMIC",
+            "PATH_MIG_STATE",
+            "CAP",
+            "DEST_QPN");
 
     /** The states of automatic path migration, in the order of verbs. */
     public enum Migration {
@@ -63,6 +90,14 @@ public final class QpAttributes {
         return (mask & bit) != 0;
     }
 
+    /** The mask's bits as verbs names them. */
+    static String names(int mask) {
+        return IntStream.range(0, Integer.SIZE)
+                .filter(bit -> has(mask, 1 << bit))
+                .mapToObj(bit -> bit < NAMES.size() ? "IBV_QP_" + NAMES.get(bit) : "%#x".formatted(1 << bit))
+                .collect(joining(", "));
+    }
+
     void checkValues(int mask, Transport transport) throws VerbsException {
         checkRange(mask, PKEY_INDEX, pkeyIndex, PortAddress.PKEYS - 1, "pkey_index");
         checkRange(mask, TIMEOUT, timeout, 31, "timeout");
@@ -74,8 +109,12 @@ public final class QpAttributes {
         checkRange(mask, PEER_QPN, peerQpn, Psn.MASK, "dest_qp_num");
         checkRange(mask, ALTERNATE_PATH, alternatePkeyIndex, PortAddress.PKEYS - 1, "alt_pkey_index");
         checkRange(mask, ALTERNATE_PATH, alternateTimeout, 31, "alt_timeout");
-        VerbsException.require(!has(mask, MTU) || Mtu.isValid(mtuCode), "path_mtu is not an MTU code");
-        VerbsException.require(!has(mask, PORT) || transport.hasPort(port), "the adapter has no such port");
+        VerbsException.require(
+                !has(mask, MTU) || Mtu.isValid(mtuCode),
+                "path_mtu is not one of IBV_MTU_256 to IBV_MTU_4096, which are 1 to 5");
+        if (has(mask, PORT)) {
+            transport.checkPort("port_num", port);
+        }
         if (has(mask, ROUTE)) {
             checkConnectedRoute(route, transport);
         }
@@ -90,7 +129,13 @@ public final class QpAttributes {
     }
 
     private static void checkRange(int mask, int bit, int value, int highest, String name) throws VerbsException {
-        if (has(mask, bit) && (value < 0 || value > highest)) {
+        if (has(mask, bit)) {
+            checkRange(name, value, highest);
+        }
+    }
+
+    static void checkRange(String name, int value, int highest) throws VerbsException {
+        if (value < 0 || value > highest) {
             throw new VerbsException(VerbsException.Reason.INVALID, name + " is " + value + ", above " + highest);
         }
     }

@@ -25,16 +25,15 @@ public record QpConfig(
     /** The sizes of the two queues and of their requests. */
     public record Capacity(int sends, int receives, int sendEntries, int receiveEntries, int inlineBytes) {
         public void check() throws VerbsException {
-            VerbsException.require(within(sends, Limits.QUEUE_DEPTH), "too many send requests");
-            VerbsException.require(within(receives, Limits.QUEUE_DEPTH), "too many receive requests");
-            VerbsException.require(
-                    within(sendEntries, Limits.SCATTER_ENTRIES) && within(receiveEntries, Limits.SCATTER_ENTRIES),
-                    "too many scatter entries");
-            VerbsException.require(within(inlineBytes, Limits.INLINE_BYTES), "too much inline data");
+            check("max_send_wr", sends, Limits.QUEUE_DEPTH);
+            check("max_recv_wr", receives, Limits.QUEUE_DEPTH);
+            check("max_send_sge", sendEntries, Limits.SCATTER_ENTRIES);
+            check("max_recv_sge", receiveEntries, Limits.SCATTER_ENTRIES);
+            check("max_inline_data", inlineBytes, Limits.INLINE_BYTES);
         }
 
-        private static boolean within(int value, int limit) {
-            return value >= 0 && value <= limit;
+        private static void check(String name, int value, int limit) throws VerbsException {
+            QpAttributes.checkRange(name, value, limit);
         }
     }
 }

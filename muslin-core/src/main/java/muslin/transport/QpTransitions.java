@@ -29,6 +29,7 @@ import static muslin.transport.QpState.SEND_QUEUE_DRAINED;
 import static muslin.transport.QpState.SEND_QUEUE_ERROR;
 
 import java.util.List;
+import java.util.StringJoiner;
 
 /** Which attributes each change of state needs and allows. A rule lists those of all services together. */
 final class QpTransitions {
@@ -82,10 +83,15 @@ final class QpTransitions {
         int missing = required(type, from, to) & ~mask;
         int extra = mask & ~(STATE | ((rule.required | rule.optional) & ~foreignTo(type)));
         if ((missing | extra) != 0) {
-            throw new VerbsException(
-                    VerbsException.Reason.INVALID,
-                    "%s to %s on %s lacks attributes %#x and does not take %#x"
-                            .formatted(from, to, type, missing, extra));
+            var problems = new StringJoiner(
+                    ", and ", "for %s to %s on a QP of type %s, the mask ".formatted(from, to, type), "");
+            if (missing != 0) {
+                problems.add("lacks " + QpAttributes.names(missing));
+            }
+            if (extra != 0) {
+                problems.add("must not have " + QpAttributes.names(extra));
+            }
+            throw new VerbsException(VerbsException.Reason.INVALID, problems.toString());
         }
     }
 
@@ -98,6 +104,8 @@ final class QpTransitions {
                 return rule;
             }
         }
-        throw new VerbsException(VerbsException.Reason.INVALID, "a QP cannot go from " + from + " to " + to);
+        throw new VerbsException(
+                VerbsException.Reason.INVALID,
+                "a QP cannot go from " + from + " to " + to + ": the way is Reset, Init, RTR, RTS");
     }
 }

@@ -4,7 +4,9 @@ import static muslin.transport.QpAttributes.has;
 
 import java.util.ArrayList;
 import java.util.List;
+import muslin.engine.Cause;
 import muslin.engine.Engine;
+import muslin.engine.Journal;
 import muslin.engine.Timer;
 import muslin.wire.Bth;
 import muslin.wire.Mtu;
@@ -26,6 +28,7 @@ public final class QueuePair {
 
     final Transport transport;
     final ProtectionDomain domain;
+    final QpJournal journal;
     final SendQueue sendQueue;
     final ReceiveQueue receiveQueue;
     final List<MulticastGroups.Group> groups = new ArrayList<>(0);
@@ -36,6 +39,8 @@ public final class QueuePair {
     private final Timer lateFailure;
     private final Timer sweep;
     private Service service;
+    private @Nullable Cause errorCause;
+    private Cause lateCause = Cause.NONE;
     private long sweepPs;
     private boolean draining;
     private boolean established;
@@ -46,9 +51,10 @@ public final class QueuePair {
         this.transport = transport;
         this.config = config;
         domain = config.domain();
+        journal = new QpJournal(this);
         sendQueue = new SendQueue(this, config.sendRing(), config.sendCompletions(), config.signalAll());
         receiveQueue = new ReceiveQueue(this, config.receiveRing(), config.receiveCompletions());
-        lateFailure = new Timer(transport.engine, this::failFatally);
+        lateFailure = new Timer(transport.engine, () -> failFatally(lateCause));
         sweep = new Timer(transport.engine, this::sweepReceives);
         service = newService();
     }
@@ -108,7 +114,7 @@ public final class QueuePair {
         if (to == QpState.RESET) {
             reset();
         } else if (to == QpState.ERROR) {
-            fail();
+            fail(null);
         } else {
             boolean wasArmed = attributes.migration == QpAttributes.Migration.ARMED;
             attributes.copy(changes, mask);
@@ -153,6 +159,21 @@ public final class QueuePair {
         int transportBits = Bth.OPCODE.get(packet.headers, packet.bthAt()) & Opcode.TRANSPORT_MASK;
         if (!state().receives() || transportBits != config.type().opcodeBits) {
             from.counters().increment(TransportCounter.PKT_DROPS);
+            if (state() == QpState.ERROR) {
+                journal.setback(
+                        Journal.Kind.ROUTINE_DROP,
+                        packet,
+                        errorCause == null
+                                ? Cause.of("the program had moved QP %#x to Error", number)
+                                : Cause.of("QP %#x is in Error: %s", number, errorCause));
+            } else {
+                journal.dropped(
+                        packet,
+                        state().receives()
+                                ? Cause.of("QP %#x is of type %s, and the sender's is not", number, config.type())
+                                : Cause.of(
+                                        "QP %#x is still in %s, and takes packets only from RTR on", number, state()));
+            }
         } else if (PathCheck.admits(this, packet, from)) {
             if (!established && state() == QpState.READY_TO_RECEIVE && config.type() != QpType.UD) {
                 established = true;
@@ -194,6 +215,7 @@ public final class QueuePair {
                 transport.packets.take(opcode.code() | config.type().opcodeBits, route.global() != null, payloadBytes);
         PortAddress address = port().address();
         address.address(packet, route);
+        packet.sourceQpn = number;
         int at = packet.bthAt();
         Bth.MIGRATED.set(packet.headers, at, attributes.migration == QpAttributes.Migration.MIGRATED);
         Bth.PKEY.set(packet.headers, at, address.pkey(attributes.pkeyIndex));
@@ -213,7 +235,8 @@ public final class QueuePair {
             return packet;
         }
         packet.release();
-        request.refuse(Status.LOC_PROT_ERR);
+        request.refuse(
+                Status.LOC_PROT_ERR, request.buffer.isRegistered() ? ScatterList.UNREADABLE : ScatterList.DEREGISTERED);
         return null;
     }
 
@@ -223,6 +246,7 @@ public final class QueuePair {
         sendQueue.publishRetired();
         checkDrained();
         if (request.status != Status.SUCCESS) {
+            errorCause = request.cause;
             attributes.state = QpState.SEND_QUEUE_ERROR;
             sendQueue.flush();
         }
@@ -230,6 +254,32 @@ public final class QueuePair {
 
     int mtuBytes() {
         return Mtu.bytes(attributes.mtuCode);
+    }
+
+    Cause mtuMismatch(int payloadBytes) {
+        return Cause.of(
+                "the two sides disagree on the MTU: a packet has %d bytes, and the path_mtu of QP %#x is %d",
+                payloadBytes, number, mtuBytes());
+    }
+
+    /** Why the QP is in Error or SQE; null if the program asked for that. */
+    @Nullable
+    Cause errorCause() {
+        return errorCause;
+    }
+
+    Service service() {
+        return service;
+    }
+
+    /** Journals a request that gets no further, once. */
+    void noteStall() {
+        SendRequest oldest = sendQueue.oldest();
+        Cause stall = oldest == null || oldest.stallNoted ? null : service.stall();
+        if (oldest != null && stall != null) {
+            oldest.stallNoted = true;
+            journal.add(Journal.Kind.STALL, stall);
+        }
     }
 
     /** How many packets, and so PSNs, a message takes. */
@@ -251,10 +301,16 @@ public final class QueuePair {
         }
     }
 
-    /** The one way into the Error state. */
-    public void fail() {
+    /** The one way into the Error state. The cause is null if the program asks for it. */
+    void fail(@Nullable Cause cause) {
         transport.dma.flush();
         boolean entering = state() != QpState.ERROR;
+        if (entering) {
+            errorCause = cause;
+        }
+        if (cause == null) {
+            noteStall();
+        }
         attributes.state = QpState.ERROR;
         draining = false;
         service.stopRequests();
@@ -269,13 +325,16 @@ public final class QueuePair {
     }
 
     /** For failures found while completions are being reported, when the queues must not change. */
-    void failSoon() {
+    void failSoon(Cause cause) {
+        lateCause = cause;
         lateFailure.start(0);
     }
 
-    private void failFatally() {
+    /** Fails the QP for a reason that no completion of its own gives. */
+    public void failFatally(Cause cause) {
         if (state() != QpState.ERROR) {
-            fail();
+            journal.add(Journal.Kind.ERROR, Cause.of("the QP went to Error with IBV_EVENT_QP_FATAL: %s", cause));
+            fail(cause);
             raise(AsyncEvent.QP_FATAL);
         }
     }
@@ -289,6 +348,8 @@ public final class QueuePair {
     /** Also the last thing that happens to a QP. */
     void reset() {
         transport.dma.flush();
+        noteStall();
+        errorCause = null;
         service.close();
         lateFailure.cancel();
         sweep.cancel();

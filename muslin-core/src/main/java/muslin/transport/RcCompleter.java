@@ -2,6 +2,7 @@ package muslin.transport;
 
 import static java.util.Objects.requireNonNull;
 
+import muslin.engine.Cause;
 import muslin.engine.Engine;
 import muslin.engine.Timer;
 import muslin.wire.Aeth;
@@ -17,6 +18,8 @@ import org.jspecify.annotations.Nullable;
 final class RcCompleter {
     private static final int ENDLESS_RNR_RETRIES = 7;
 
+    final RcTrouble trouble;
+
     private final QueuePair qp;
     private final SendQueue queue;
     private final RcRequester requester;
@@ -28,6 +31,7 @@ final class RcCompleter {
     /** The highest PSN that the peer has confirmed. */
     private int confirmedPsn;
 
+    private boolean hasProgressed;
     private int retries;
     private int rnrRetries;
 
@@ -42,6 +46,7 @@ final class RcCompleter {
         this.qp = qp;
         this.requester = requester;
         queue = qp.sendQueue;
+        trouble = new RcTrouble(qp);
         Engine engine = qp.transport.engine;
         ackTimer = new Timer(engine, this::timeOut);
         rnrTimer = new Timer(engine, qp::schedule);
@@ -51,7 +56,12 @@ final class RcCompleter {
 
     void startAt(int psn) {
         confirmedPsn = Psn.add(psn, -1);
+        trouble.startAt(psn);
         refillBudgets();
+    }
+
+    int unackedPsn() {
+        return Psn.add(confirmedPsn, 1);
     }
 
     boolean holdsRequests() {
@@ -74,9 +84,16 @@ final class RcCompleter {
             takeCredits(packet);
             qp.schedule();
         }
-        if (ahead <= 0 || !requester.hasStarted(psn) || (awaitsMissing && ahead != 1) || packet.isStale()) {
+        if (ahead <= 0 || !requester.hasStarted(psn)) {
+            if (!hasProgressed && opcode == Opcode.ACKNOWLEDGE) {
+                trouble.peerExpects(kindOf(packet) == Aeth.ACK ? Psn.add(psn, 1) : psn);
+            }
             return;
         }
+        if ((awaitsMissing && ahead != 1) || packet.isStale()) {
+            return;
+        }
+        hasProgressed = true;
         awaitsMissing = false;
         if (opcode.kind() == Opcode.Kind.READ_RESPONSE) {
             receiveReadData(packet, opcode, psn);
@@ -132,9 +149,9 @@ final class RcCompleter {
         // An atomic write is answered like an empty read.
         int bytes = request.operation == Operation.READ ? request.length : 0;
         if (request.operation != Operation.READ && request.operation != Operation.ATOMIC_WRITE) {
-            fail(Status.LOC_QP_OP_ERR);
+            fail(Status.LOC_QP_OP_ERR, Cause.of("the peer answered it with read data"));
         } else if (opcode.endsMessage() != last || packet.payloadBytes() != (last ? bytes - offset : qp.mtuBytes())) {
-            fail(Status.LOC_LEN_ERR);
+            fail(Status.LOC_LEN_ERR, qp.mtuMismatch(packet.payloadBytes()));
         } else if (isWritable(request)) {
             qp.transport.dma.place(queue.results, packet, request.buffer, offset, last);
             confirmedPsn = psn;
@@ -151,7 +168,7 @@ final class RcCompleter {
     private boolean isWritable(SendRequest request) {
         boolean registered = request.buffer.isRegistered();
         if (!registered) {
-            fail(Status.LOC_PROT_ERR);
+            fail(Status.LOC_PROT_ERR, ScatterList.DEREGISTERED);
         }
         return registered;
     }
@@ -192,6 +209,7 @@ final class RcCompleter {
         if (rnrRetries != ENDLESS_RNR_RETRIES) {
             rnrRetries--;
         }
+        qp.noteStall();
         rewind(unconfirmedPackets(), false);
         rnrTimer.start(Aeth.rnrDelayPs(delayCode));
     }
@@ -254,6 +272,7 @@ final class RcCompleter {
     }
 
     private void progress() {
+        trouble.progressed();
         retries = qp.attributes.retryCount;
         requester.skipTo(Psn.add(confirmedPsn, 1));
         restartTimer();
@@ -278,6 +297,10 @@ final class RcCompleter {
 
     private void timeOut() {
         qp.count(TransportCounter.RC_TIMEOUTS);
+        SendRequest oldest = queue.oldest();
+        if (oldest != null) {
+            trouble.timedOut(oldest);
+        }
         restart(true);
     }
 
@@ -320,14 +343,20 @@ final class RcCompleter {
         ackTimer.stop();
     }
 
-    /** Fails the oldest request, unless a delayed completion is pending: then the timer brings the matter up again. */
     private void fail(Status status) {
+        fail(status, trouble.of(requireNonNull(queue.oldest()), status));
+    }
+
+    /** Fails the oldest request, unless a delayed completion is pending: then the timer brings the matter up again. */
+    private void fail(Status status, Cause cause) {
         if (delayedCompletion.isRunning()) {
             requester.skipTo(Psn.add(confirmedPsn, 1));
             restartTimer();
         } else {
-            queue.retire(requireNonNull(queue.oldest()), status);
-            qp.fail();
+            SendRequest oldest = requireNonNull(queue.oldest());
+            oldest.cause = cause;
+            queue.retire(oldest, status);
+            qp.fail(cause);
         }
     }
 

@@ -1,5 +1,6 @@
 package muslin.transport;
 
+import muslin.engine.Cause;
 import muslin.wire.Aeth;
 import muslin.wire.AtomicEth;
 import muslin.wire.Bth;
@@ -64,6 +65,7 @@ final class RcRequester {
         }
         if (!request.started) {
             request.started = true;
+            request.startedPs = qp.transport.engine.nowPs();
             unstartedPsn = Psn.add(request.lastPsn, 1);
             creditLimit = Psn.add(creditLimit, request.operation.consumesReceive() ? 0 : 1);
         }
@@ -91,7 +93,9 @@ final class RcRequester {
         if (!request.equals(qp.sendQueue.oldest()) || qp.state() != QpState.READY_TO_SEND) {
             return false;
         }
-        request.refuse(request.status == Status.SUCCESS ? qp.transport.keys().execute(request) : request.status);
+        if (request.status == Status.SUCCESS) {
+            qp.transport.keys().execute(request);
+        }
         if (request.status != Status.SUCCESS) {
             return false;
         }
@@ -108,10 +112,16 @@ final class RcRequester {
         if (request != null) {
             request.measure(Limits.MESSAGE_BYTES);
             Operation operation = request.operation;
-            if (operation == Operation.UNKNOWN || (operation.fetches() && qp.attributes.maxReads == 0)) {
-                request.refuse(Status.LOC_QP_OP_ERR);
+            request.startedPs = qp.transport.engine.nowPs();
+            if (operation == Operation.UNKNOWN) {
+                request.refuseOperation();
+            } else if (operation.fetches() && qp.attributes.maxReads == 0) {
+                request.refuse(
+                        Status.LOC_QP_OP_ERR, Cause.of("the QP's max_rd_atomic is 0, which allows no read or atomic"));
             } else if (operation.kind == Opcode.Kind.ATOMIC && request.length < Long.BYTES) {
-                request.refuse(Status.LOC_LEN_ERR);
+                request.refuse(
+                        Status.LOC_LEN_ERR,
+                        Cause.of("its buffer has %d bytes, and an atomic brings back 8", request.length));
             }
             int packets =
                     operation.isLocal() ? 0 : operation.kind == Opcode.Kind.ATOMIC ? 1 : qp.packetsFor(request.length);
@@ -129,14 +139,15 @@ final class RcRequester {
     @SuppressWarnings("ReferenceEquality")
     private boolean isSound(SendRequest request) {
         if (request.buffer.unreadable || !request.buffer.isRegistered()) {
-            request.refuse(Status.LOC_PROT_ERR);
+            request.refuse(
+                    Status.LOC_PROT_ERR, request.buffer.unreadable ? ScatterList.UNREADABLE : ScatterList.DEREGISTERED);
         }
         if (request.status == Status.SUCCESS) {
             return true;
         }
         if (request == qp.sendQueue.oldest()) {
             qp.sendQueue.retire(request, request.status);
-            qp.fail();
+            qp.fail(request.cause);
         }
         return false;
     }

@@ -1,5 +1,7 @@
 package muslin.transport;
 
+import muslin.engine.Cause;
+import muslin.engine.Journal;
 import muslin.wire.Aeth;
 import muslin.wire.AtomicEth;
 import muslin.wire.Bth;
@@ -26,6 +28,7 @@ final class RcResponder {
 
     private int nakAfterBatch;
     private boolean refusedFatally;
+    private boolean hasAccepted;
 
     RcResponder(QueuePair qp, RcReplies replies) {
         this.qp = qp;
@@ -39,6 +42,10 @@ final class RcResponder {
         expectedPsn = psn;
     }
 
+    int expectedPsn() {
+        return expectedPsn;
+    }
+
     boolean hasRefusedFatally() {
         return refusedFatally;
     }
@@ -49,18 +56,39 @@ final class RcResponder {
             act(packet, execute(packet, packet.opcode()));
         } else if (ahead < 0) {
             qp.count(TransportCounter.RC_DUPREQ);
+            explainDuplicate(packet);
             if (replies.answerDuplicate(packet, expectedPsn)) {
                 withdrawNak();
             }
         } else if (!nakStands) {
             qp.count(TransportCounter.RC_SEQNAK);
+            qp.journal.gap(packet, expectedPsn);
             nakAtEndOfBatch(Aeth.NAK_SEQUENCE);
         }
     }
 
+    /** A duplicate is normal after a loss, but two mistakes also show as nothing else. */
+    private void explainDuplicate(Packet packet) {
+        if (!hasAccepted) {
+            qp.journal.setback(
+                    Journal.Kind.DROP,
+                    packet,
+                    Cause.of(
+                            "the two sides disagree on the PSN: QP %#x began at rq_psn %#x, and takes PSN %#x for an old duplicate",
+                            qp.number(), expectedPsn, packet.psn()));
+        } else if (packet.sourceQpn != 0 && packet.sourceQpn != qp.attributes.peerQpn) {
+            qp.journal.dropped(
+                    packet,
+                    Cause.of(
+                            "QP %#x answers to its dest_qp_num %#x, and the sender is QP %#x",
+                            qp.number(), qp.attributes.peerQpn, packet.sourceQpn));
+        }
+    }
+
     private void act(Packet packet, Verdict verdict) {
-        switch (verdict) {
+        switch (verdict.outcome()) {
             case ACCEPT -> {
+                hasAccepted = true;
                 withdrawNak();
                 if (packet.opcode().kind() == Kind.SEND || packet.opcode().kind() == Kind.WRITE) {
                     expectedPsn = Psn.add(expectedPsn, 1);
@@ -72,19 +100,26 @@ final class RcResponder {
                     }
                 }
             }
-            case DROP -> qp.count(TransportCounter.PKT_DROPS);
-            case NOT_READY -> nakAtEndOfBatch(Aeth.RNR_NAK + qp.attributes.minRnrTimer);
+            case DROP -> {
+                qp.count(TransportCounter.PKT_DROPS);
+                qp.journal.dropped(packet, verdict.cause());
+            }
+            case NOT_READY -> {
+                qp.journal.setback(Journal.Kind.ROUTINE_NAK, packet, verdict.cause());
+                nakAtEndOfBatch(Aeth.RNR_NAK + qp.attributes.minRnrTimer);
+            }
             case INVALID_REQUEST -> {
-                refuseFatally(Aeth.NAK_INVALID_REQUEST);
+                refuseFatally(Aeth.NAK_INVALID_REQUEST, packet, verdict);
                 qp.raise(AsyncEvent.QP_REQ_ERR);
             }
             case ACCESS_ERROR -> {
-                refuseFatally(Aeth.NAK_ACCESS);
+                refuseFatally(Aeth.NAK_ACCESS, packet, verdict);
                 qp.raise(AsyncEvent.QP_ACCESS_ERR);
             }
             case RECEIVE_TOO_SHORT, RECEIVE_UNUSABLE -> {
-                assembler.failReceive();
-                refuseFatally(verdict == Verdict.RECEIVE_UNUSABLE ? Aeth.NAK_OPERATION : Aeth.NAK_INVALID_REQUEST);
+                assembler.failReceive(verdict);
+                boolean unusable = verdict.outcome() == Verdict.Outcome.RECEIVE_UNUSABLE;
+                refuseFatally(unusable ? Aeth.NAK_OPERATION : Aeth.NAK_INVALID_REQUEST, packet, verdict);
             }
         }
     }
@@ -96,22 +131,26 @@ final class RcResponder {
         }
         // The sender has died or withdrawn its memory. To us that is a sender that stopped in mid-message.
         if (packet.isStale() || receives.arrivals.broken) {
-            return Verdict.DROP;
+            return Verdict.SENDER_GONE;
         }
         if (!assembler.isInSequence(opcode)) {
-            return Verdict.INVALID_REQUEST;
+            return MessageAssembler.outOfSequence(opcode);
         }
         if (kind == Kind.SEND || kind == Kind.WRITE) {
             return assembler.take(packet, opcode);
         }
-        if (replies.isFull() || packet.payloadBytes() != (opcode == Opcode.ATOMIC_WRITE ? Long.BYTES : 0)) {
-            return Verdict.INVALID_REQUEST;
+        if (replies.isFull()) {
+            return Verdict.invalid(Cause.of("%d reads and atomics are unanswered already", Limits.READS_IN_FLIGHT));
+        }
+        if (packet.payloadBytes() != (opcode == Opcode.ATOMIC_WRITE ? Long.BYTES : 0)) {
+            return Verdict.invalid(Cause.of("a %s packet cannot have %d bytes", opcode, packet.payloadBytes()));
         }
         return switch (opcode) {
             case READ_REQUEST -> executeRead(packet);
             case COMPARE_SWAP, FETCH_ADD -> executeAtomic(packet, opcode);
             case ATOMIC_WRITE -> executeAtomicWrite(packet);
-            default -> Verdict.INVALID_REQUEST;
+            default ->
+                Verdict.invalid(Cause.of("RC has no opcode %#x", Bth.OPCODE.get(packet.headers, packet.bthAt())));
         };
     }
 
@@ -119,9 +158,10 @@ final class RcResponder {
         int at = packet.extensionAt();
         boolean oneWord = Reth.ADDRESS.get(packet.headers, at) % Long.BYTES == 0
                 && Reth.LENGTH.get(packet.headers, at) == Long.BYTES;
-        Verdict verdict =
-                oneWord ? assembler.openReth(packet, remoteRange, Access.REMOTE_WRITE) : Verdict.INVALID_REQUEST;
-        if (verdict == Verdict.ACCEPT) {
+        Verdict verdict = oneWord
+                ? assembler.openReth(packet, remoteRange, Access.REMOTE_WRITE)
+                : unaligned(Reth.ADDRESS.get(packet.headers, at));
+        if (verdict.accepts()) {
             qp.transport.dma.place(receives.arrivals, packet, remoteRange, 0, true);
             replies.answerAtomic(packet, 0);
             expectedPsn = Psn.add(expectedPsn, 1);
@@ -129,9 +169,14 @@ final class RcResponder {
         return verdict;
     }
 
+    private static Verdict unaligned(long address) {
+        return Verdict.invalid(
+                Cause.of("an atomic needs 8 bytes at an address aligned to 8, which %#x is not", address));
+    }
+
     private Verdict executeRead(Packet packet) {
         Verdict verdict = assembler.openReth(packet, remoteRange, Access.REMOTE_READ);
-        if (verdict == Verdict.ACCEPT) {
+        if (verdict.accepts()) {
             expectedPsn = Psn.add(expectedPsn, replies.answerRead(packet));
         }
         return verdict;
@@ -142,15 +187,17 @@ final class RcResponder {
         int at = packet.extensionAt();
         long address = AtomicEth.ADDRESS.get(headers, at);
         if (address % Long.BYTES != 0) {
-            return Verdict.INVALID_REQUEST;
+            return unaligned(address);
         }
         Verdict verdict =
                 assembler.open(remoteRange, AtomicEth.RKEY.get(headers, at), address, Long.BYTES, Access.REMOTE_ATOMIC);
-        if (verdict != Verdict.ACCEPT) {
+        if (!verdict.accepts()) {
             return verdict;
         }
         if (!remoteRange.read(0, word, 0, Long.BYTES)) {
-            return remoteRange.memory().isAlive() ? Verdict.ACCESS_ERROR : Verdict.DROP;
+            return remoteRange.memory().isAlive()
+                    ? Verdict.denied(ScatterList.UNREADABLE)
+                    : new Verdict(Verdict.Outcome.DROP, Cause.of("the QP's process has ended"));
         }
         long original = HostWord.get(word);
         long operand = AtomicEth.SWAP_OR_ADD.get(headers, at);
@@ -182,9 +229,10 @@ final class RcResponder {
     }
 
     /** The NAK, and the responses that must precede it, still leave a QP that is in Error. */
-    private void refuseFatally(int syndrome) {
+    private void refuseFatally(int syndrome, Packet packet, Verdict verdict) {
+        qp.journal.setback(Journal.Kind.NAK, packet, verdict.cause());
         refusedFatally = true;
         replies.acknowledge(syndrome, expectedPsn);
-        qp.fail();
+        qp.fail(Cause.of("it refused a request of its peer's: %s", verdict.cause()));
     }
 }

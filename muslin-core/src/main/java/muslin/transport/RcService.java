@@ -1,5 +1,6 @@
 package muslin.transport;
 
+import muslin.engine.Cause;
 import muslin.wire.Packet;
 import org.jspecify.annotations.Nullable;
 
@@ -65,6 +66,16 @@ final class RcService implements Service {
     public boolean isSending() {
         SendRequest oldest = qp.sendQueue.oldest();
         return oldest != null && oldest.started;
+    }
+
+    @Override
+    public QpSnapshot.Psns psns() {
+        return new QpSnapshot.Psns(requester.nextPsn(), completer.unackedPsn(), responder.expectedPsn());
+    }
+
+    @Override
+    public @Nullable Cause stall() {
+        return completer.trouble.stall();
     }
 
     @Override

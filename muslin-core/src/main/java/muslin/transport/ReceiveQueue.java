@@ -79,8 +79,11 @@ final class ReceiveQueue {
             return;
         }
         ring.release();
+        if (request.status != Status.SUCCESS) {
+            qp.journal.failed(request);
+        }
         if (!completions.add(request)) {
-            qp.failSoon();
+            qp.failSoon(CompletionQueue.OVERRUN);
         }
         spares.add(request);
     }

@@ -28,6 +28,11 @@ public final class ReceiveRequest extends WorkRequest {
     }
 
     @Override
+    String label() {
+        return "a receive";
+    }
+
+    @Override
     int neededAccess() {
         return Access.LOCAL_WRITE;
     }

@@ -3,12 +3,16 @@ package muslin.transport;
 import static java.util.Objects.requireNonNull;
 
 import java.util.Arrays;
+import muslin.engine.Cause;
 import muslin.wire.Payload;
 import org.jspecify.annotations.Nullable;
 
 /** Checked pieces of registered memory, taken as one run of bytes. */
 final class ScatterList implements Payload {
-    private final ProtectionDomain domain;
+    static final Cause DEREGISTERED = Cause.of("its memory was deregistered while it was in use");
+    static final Cause UNREADABLE = Cause.of("its memory is registered but no longer mapped: it may have been freed");
+
+    final ProtectionDomain domain;
     private MemoryRegion[] regions = new MemoryRegion[1];
     private long[] addresses = new long[1];
     private long[] ends = new long[1];

@@ -2,6 +2,7 @@ package muslin.transport;
 
 import static java.util.Objects.requireNonNull;
 
+import muslin.engine.Cause;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -55,6 +56,14 @@ final class SendQueue {
         return oldest;
     }
 
+    int outstanding() {
+        int count = ring.waiting();
+        for (SendRequest request = oldest; request != null; request = request.next) {
+            count++;
+        }
+        return count;
+    }
+
     void retire(SendRequest request, Status status) {
         request.status = status;
         oldest = request.next;
@@ -83,24 +92,33 @@ final class SendQueue {
         if (failed) {
             request.status = Status.WR_FLUSH_ERR;
         } else if (request.buffer.unreadable) {
-            failLate(request, Status.LOC_PROT_ERR);
+            failLate(request, Status.LOC_PROT_ERR, ScatterList.UNREADABLE);
         } else if (results.broken && request.operation.fetches()) {
-            failLate(request, results.sourceEnded ? Status.RETRY_EXC_ERR : Status.REM_OP_ERR);
+            failLate(
+                    request,
+                    results.sourceEnded ? Status.RETRY_EXC_ERR : Status.REM_OP_ERR,
+                    results.sourceEnded
+                            ? Cause.of("the peer's process has ended")
+                            : Cause.of("at the peer, %s", ScatterList.UNREADABLE));
+        }
+        if (request.status != Status.SUCCESS) {
+            qp.journal.failed(request);
         }
         request.buffer.clear();
         ring.release();
         if ((request.signalled || signalAll || request.status != Status.SUCCESS) && !completions.add(request)) {
-            qp.failSoon();
+            qp.failSoon(CompletionQueue.OVERRUN);
         }
         request.next = spare;
         spare = request;
     }
 
     /** The protocol went through, but the bytes did not. */
-    private void failLate(SendRequest request, Status status) {
+    private void failLate(SendRequest request, Status status, Cause cause) {
         request.status = status;
+        request.cause = cause;
         failed = true;
-        qp.failSoon();
+        qp.failSoon(cause);
     }
 
     /** Drops all requests unreported. No copy may be waiting. */

@@ -1,5 +1,6 @@
 package muslin.transport;
 
+import muslin.engine.Cause;
 import muslin.wire.Bth;
 import muslin.wire.ImmDt;
 import muslin.wire.Opcode;
@@ -37,6 +38,10 @@ public final class SendRequest extends WorkRequest {
     int lastPsn;
     int messageNumber;
     boolean started;
+    /** When an RC request was fetched, and then when its first packet was made. */
+    long startedPs;
+
+    boolean stallNoted;
 
     /** Counts towards the limit of reads and atomics in flight. */
     boolean awaitsData;
@@ -59,6 +64,11 @@ public final class SendRequest extends WorkRequest {
     }
 
     @Override
+    String label() {
+        return operation.label;
+    }
+
+    @Override
     int neededAccess() {
         return operation.fetches() ? Access.LOCAL_WRITE : Access.LOCAL_READ;
     }
@@ -74,19 +84,42 @@ public final class SendRequest extends WorkRequest {
         next = null;
         inline = false;
         started = false;
+        stallNoted = false;
         awaitsData = false;
     }
 
     void measure(int maxBytes) {
         long bytes = inline ? length : buffer.length();
         if (operation == Operation.ATOMIC_WRITE) {
-            refuse(inline && length == Long.BYTES ? Status.SUCCESS : Status.LOC_LEN_ERR);
-        } else if (bytes > maxBytes || (inline && length > qp.capacity().inlineBytes())) {
-            refuse(Status.LOC_LEN_ERR);
+            if (!inline || length != Long.BYTES) {
+                refuse(Status.LOC_LEN_ERR, Cause.of("an atomic write takes 8 bytes of inline data"));
+            }
+        } else if (bytes > maxBytes) {
+            refuse(
+                    Status.LOC_LEN_ERR,
+                    Cause.of(
+                            "it has %d bytes, and a message on a %s QP has at most %d",
+                            bytes, qp.config().type(), maxBytes));
+        } else if (inline && length > qp.capacity().inlineBytes()) {
+            refuseInline(Status.LOC_LEN_ERR, length);
         } else if (inline && operation.fetches()) {
-            refuse(Status.LOC_QP_OP_ERR);
+            refuse(Status.LOC_QP_OP_ERR, Cause.of("it brings data back, and so cannot be IBV_SEND_INLINE"));
         }
         length = (int) Math.min(bytes, maxBytes);
+    }
+
+    public void refuseInline(Status failure, long bytes) {
+        refuse(
+                failure,
+                Cause.of(
+                        "it has %d bytes inline, and the QP's max_inline_data is %d",
+                        bytes, qp.capacity().inlineBytes()));
+    }
+
+    void refuseOperation() {
+        refuse(
+                Status.LOC_QP_OP_ERR,
+                Cause.of("a %s QP does not have this operation", qp.config().type()));
     }
 
     /** One packet of a connected send or write. */

@@ -1,5 +1,6 @@
 package muslin.transport;
 
+import muslin.engine.Cause;
 import muslin.wire.Packet;
 import org.jspecify.annotations.Nullable;
 
@@ -22,6 +23,13 @@ interface Service {
 
     /** Whether any request has been started and not finished. */
     boolean isSending();
+
+    QpSnapshot.Psns psns();
+
+    /** Why the oldest request has been waiting for long, or null. */
+    default @Nullable Cause stall() {
+        return null;
+    }
 
     /** The QP has entered Error. Its requests are about to be flushed. */
     default void stopRequests() {}

@@ -14,7 +14,9 @@ public abstract class Shared {
 
     public final void requireUnused(String name) throws VerbsException {
         if (users > 0) {
-            throw new VerbsException(VerbsException.Reason.BUSY, "the " + name + " is still in use");
+            throw new VerbsException(
+                    VerbsException.Reason.BUSY,
+                    "the " + name + " is still in use by " + users + (users == 1 ? " other object" : " other objects"));
         }
     }
 }

@@ -1,7 +1,10 @@
 package muslin.transport;
 
 import java.util.List;
+import muslin.engine.Cause;
 import muslin.engine.Engine;
+import muslin.engine.Journal;
+import muslin.text.Times;
 import muslin.wire.Bth;
 import muslin.wire.Lrh;
 import muslin.wire.Packet;
@@ -18,6 +21,7 @@ public final class Transport {
     private final MemoryKeys keys;
     private final MulticastGroups groups = new MulticastGroups();
     private final KeyTable<QueuePair> queuePairs;
+    private final Graveyard destroyed;
 
     /** The salt varies keys and QP numbers from one adapter to the next. */
     public Transport(Engine engine, PacketPool packets, Dma dma, List<? extends TransportPort> ports, int salt) {
@@ -25,7 +29,8 @@ public final class Transport {
         this.packets = packets;
         this.dma = dma;
         this.ports = ports;
-        keys = new MemoryKeys(dma, salt);
+        keys = new MemoryKeys(engine, dma, ~salt);
+        destroyed = new Graveyard(engine);
         queuePairs = new KeyTable<>("queue pairs", Limits.QUEUE_PAIRS, salt);
     }
 
@@ -47,13 +52,14 @@ public final class Transport {
     public void destroy(QueuePair qp) {
         qp.reset();
         queuePairs.remove(qp.number());
+        destroyed.bury(qp.number());
         groups.detachAll(qp);
         qp.config().shared().forEach(Shared::removeUser);
     }
 
     public void checkRoute(Route route) throws VerbsException {
         Route.Global global = route.global();
-        VerbsException.require(hasPort(route.port()), "the address names a port that the adapter lacks");
+        checkPort("ah_attr.port_num", route.port());
         VerbsException.require(route.sl() >>> 4 == 0, "the SL is above 15");
         VerbsException.require(
                 global == null || port(route.port()).address().hasGid(global.sgidIndex()), "no GID has that index");
@@ -68,9 +74,47 @@ public final class Transport {
             deliver(packet, qp, from);
         } else if (audience.isEmpty()) {
             from.counters().increment(TransportCounter.PKT_DROPS);
+            explainUnaddressed(packet, from);
         }
         for (int i = 0; i < audience.size(); i++) {
             deliver(packet, audience.get(i), from);
+        }
+    }
+
+    /** Packets that are late for a QP or a group are normal when programs end. */
+    private void explainUnaddressed(Packet packet, TransportPort from) {
+        int qpn = packet.destinationQpn();
+        Times.Span age = destroyed.age(qpn);
+        boolean multicast = Lrh.isMulticast(packet.dlid());
+        engine.journal()
+                .addSetback(
+                        age != null || multicast ? Journal.Kind.ROUTINE_DROP : Journal.Kind.DROP,
+                        from.place(),
+                        packet.flow(),
+                        multicast
+                                ? Cause.of("no QP is attached to that multicast group")
+                                : age != null
+                                        ? Cause.of("QP %#x was destroyed %s earlier, or its process ended", qpn, age)
+                                        : Cause.of(
+                                                "the adapter has no QP %#x: the QP number or the LID is wrong", qpn));
+    }
+
+    public List<QueuePair> queuePairs() {
+        return queuePairs.values();
+    }
+
+    /** A stall is no event, so it reaches the journal only when someone looks. */
+    public void noteStalls() {
+        if (queuePairs.size() > 0) {
+            queuePairs().forEach(QueuePair::noteStall);
+        }
+    }
+
+    void checkPort(String attribute, int number) throws VerbsException {
+        if (!hasPort(number)) {
+            throw new VerbsException(
+                    VerbsException.Reason.INVALID,
+                    "%s is %d, and the adapter's ports count from 1 to %d".formatted(attribute, number, ports.size()));
         }
     }
 

@@ -6,6 +6,9 @@ import muslin.wire.PortAddress;
 
 /** What queue pairs need of the port that they send through. */
 public interface TransportPort {
+    /** The adapter's name, for the journal. */
+    String place();
+
     PortAddress address();
 
     Counters<TransportCounter> counters();

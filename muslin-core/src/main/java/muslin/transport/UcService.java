@@ -1,5 +1,6 @@
 package muslin.transport;
 
+import muslin.engine.Journal;
 import muslin.wire.Opcode;
 import muslin.wire.Opcode.Kind;
 import muslin.wire.Packet;
@@ -34,7 +35,7 @@ final class UcService implements Service {
     public @Nullable Packet pull() {
         for (SendRequest request = next(); request != null; request = next()) {
             if (request.status == Status.SUCCESS && request.operation.isLocal()) {
-                request.refuse(qp.transport.keys().execute(request));
+                qp.transport.keys().execute(request);
             }
             Packet packet = request.status == Status.SUCCESS && !request.operation.isLocal()
                     ? qp.withOwnPayload(request.segment(sentPackets++, nextPsn), request)
@@ -59,11 +60,16 @@ final class UcService implements Service {
                 current.measure(Limits.MESSAGE_BYTES);
                 Operation operation = current.operation;
                 if (operation.fetches() || operation == Operation.UNKNOWN || operation == Operation.SEND_INVALIDATE) {
-                    current.refuse(Status.LOC_QP_OP_ERR);
+                    current.refuseOperation();
                 }
             }
         }
         return current;
+    }
+
+    @Override
+    public QpSnapshot.Psns psns() {
+        return new QpSnapshot.Psns(nextPsn, null, expectedPsn);
     }
 
     @Override
@@ -79,13 +85,16 @@ final class UcService implements Service {
         }
         expectedPsn = Psn.add(packet.psn(), 1);
         boolean fits = (opcode.kind() == Kind.SEND || opcode.kind() == Kind.WRITE) && assembler.isInSequence(opcode);
-        Verdict verdict = fits ? assembler.take(packet, opcode) : Verdict.DROP;
-        if (verdict == Verdict.RECEIVE_TOO_SHORT || verdict == Verdict.RECEIVE_UNUSABLE) {
-            assembler.failReceive();
-            qp.fail();
-        } else if (verdict != Verdict.ACCEPT) {
+        Verdict verdict = fits ? assembler.take(packet, opcode) : MessageAssembler.outOfSequence(opcode);
+        if (verdict.outcome() == Verdict.Outcome.RECEIVE_TOO_SHORT
+                || verdict.outcome() == Verdict.Outcome.RECEIVE_UNUSABLE) {
+            assembler.failReceive(verdict);
+            qp.fail(verdict.cause());
+        } else if (!verdict.accepts()) {
             assembler.abandon();
             qp.count(TransportCounter.PKT_DROPS);
+            // The rest of a broken message says nothing new.
+            qp.journal.setback(fits ? Journal.Kind.DROP : Journal.Kind.ROUTINE_DROP, packet, verdict.cause());
         }
     }
 }

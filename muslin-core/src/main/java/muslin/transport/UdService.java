@@ -1,5 +1,6 @@
 package muslin.transport;
 
+import muslin.engine.Cause;
 import muslin.wire.Bth;
 import muslin.wire.Deth;
 import muslin.wire.Grh;
@@ -41,8 +42,11 @@ final class UdService implements Service {
         }
         request.measure(Mtu.MAX_BYTES);
         Route route = request.route;
-        if (route == null || (request.operation != Operation.SEND && request.operation != Operation.SEND_IMMEDIATE)) {
-            request.refuse(Status.LOC_QP_OP_ERR);
+        if (request.operation != Operation.SEND && request.operation != Operation.SEND_IMMEDIATE) {
+            request.refuseOperation();
+        } else if (route == null) {
+            request.refuse(
+                    Status.LOC_QP_OP_ERR, Cause.of("its address handle is destroyed, or in another protection domain"));
         }
         Packet packet = route != null && request.status == Status.SUCCESS ? build(request, route) : null;
         nextPsn = Psn.add(nextPsn, packet == null ? 0 : 1);
@@ -67,28 +71,45 @@ final class UdService implements Service {
     }
 
     @Override
+    public QpSnapshot.Psns psns() {
+        return new QpSnapshot.Psns(nextPsn, null, null);
+    }
+
+    private void drop(Packet packet, Cause cause) {
+        qp.count(TransportCounter.PKT_DROPS);
+        qp.journal.dropped(packet, cause);
+    }
+
+    @Override
     public void receive(Packet packet) {
         if (packet.opcode() == Opcode.UNKNOWN || packet.payloadBytes() > Mtu.MAX_BYTES) {
-            qp.count(TransportCounter.PKT_DROPS);
+            drop(packet, Cause.of("it is not a valid datagram"));
             return;
         }
-        if (Deth.QKEY.get(packet.headers, packet.extensionAt()) != qp.attributes.qkey) {
+        int qkey = Deth.QKEY.get(packet.headers, packet.extensionAt());
+        if (qkey != qp.attributes.qkey) {
             qp.port().address().countQkeyViolation(packet);
-            qp.count(TransportCounter.PKT_DROPS);
+            drop(
+                    packet,
+                    Cause.of("the datagram has Q_Key %#x, and QP %#x has %#x", qkey, qp.number(), qp.attributes.qkey));
             return;
         }
         ReceiveRequest receive = qp.receiveQueue.claim();
         if (receive == null) {
-            qp.count(TransportCounter.PKT_DROPS);
+            drop(packet, Verdict.NOT_READY.cause());
             return;
         }
         int bytes = Grh.BYTES + packet.payloadBytes();
         if (bytes > receive.buffer.length()) {
-            receive.refuse(Status.LOC_LEN_ERR);
+            receive.refuse(
+                    Status.LOC_LEN_ERR,
+                    Cause.of(
+                            "it holds %d bytes, and the datagram needs %d: 40 for a GRH, then its own %d",
+                            receive.buffer.length(), bytes, packet.payloadBytes()));
         }
         if (receive.status != Status.SUCCESS) {
             qp.receiveQueue.complete(receive.status);
-            qp.fail();
+            qp.fail(receive.cause);
             return;
         }
         Dma dma = qp.transport.dma;

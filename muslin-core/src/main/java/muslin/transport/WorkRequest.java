@@ -1,5 +1,7 @@
 package muslin.transport;
 
+import muslin.engine.Cause;
+
 /** The adapter's own copy of a posted request, which becomes its completion. Reused once it has been reported. */
 public abstract sealed class WorkRequest implements Dma.Sequel permits SendRequest, ReceiveRequest {
     public long id;
@@ -12,6 +14,9 @@ public abstract sealed class WorkRequest implements Dma.Sequel permits SendReque
     public int immediate;
 
     public boolean solicited;
+
+    /** Why the status is not success. */
+    Cause cause = Cause.NONE;
 
     final QueuePair qp;
     final ScatterList buffer;
@@ -27,17 +32,22 @@ public abstract sealed class WorkRequest implements Dma.Sequel permits SendReque
 
     /** Appends a scatter entry. A bad one is reported when the request's turn comes. */
     public final void addEntry(long address, long bytes, int key) {
-        if (!buffer.add(qp.transport.keys().local(key), address, bytes, neededAccess())) {
-            refuse(Status.LOC_PROT_ERR);
+        MemoryKeys keys = qp.transport.keys();
+        if (!buffer.add(keys.local(key), address, bytes, neededAccess())) {
+            refuse(Status.LOC_PROT_ERR, keys.explain(key, null, buffer.domain, address, bytes, neededAccess()));
         }
     }
 
-    /** Marks the request as malformed. */
-    public final void refuse(Status cause) {
+    /** Marks the request as failed. The first cause stands. */
+    public final void refuse(Status failure, Cause why) {
         if (status == Status.SUCCESS) {
-            status = cause;
+            status = failure;
+            cause = why;
         }
     }
+
+    /** What explanations call it. */
+    abstract String label();
 
     abstract int neededAccess();
 

@@ -2,6 +2,7 @@ package muslin.wire;
 
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
+import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 
 /** Turns a packet into the bytes from its LRH to its VCRC, and back. */
@@ -34,6 +35,20 @@ public final class PacketCodec {
                 .putInt(icrcAt, Crc.invariant(wire, packet.bthAt(), icrcAt))
                 .putShort(vcrcAt, Crc.variant(wire, vcrcAt));
         return wire;
+    }
+
+    /** At least the first {@code wanted} of the packet's bytes, or only its headers if the payload is no longer to be had. */
+    public static byte[] encodeStart(Packet packet, int wanted) {
+        int headerBytes = packet.headerBytes();
+        Payload source = packet.source();
+        byte[] wire = null;
+        if (source == null || wanted >= headerBytes + packet.payloadBytes()) {
+            wire = encode(packet);
+        } else if (wanted > headerBytes && !packet.isStale()) {
+            byte[] start = Arrays.copyOf(packet.headers, wanted);
+            wire = source.read(packet.sourceOffset(), start, headerBytes, wanted - headerBytes) ? start : null;
+        }
+        return wire != null ? wire : Arrays.copyOf(packet.headers, headerBytes);
     }
 
     public static Packet decode(byte[] wire, PacketPool pool) throws MalformedException {

@@ -146,7 +146,7 @@ class DmaTest {
         assertEquals(List.of(SUCCESS, LOC_PROT_ERR, WR_FLUSH_ERR), statuses(local.sent));
         assertArrayEquals(new byte[1024], remote.memory.slice(2048, 1024));
         assertEquals(QpState.ERROR, local.qp.state());
-        remote.qp.fail();
+        remote.qp.fail(null);
         dma.flush();
         assertEquals(List.of(SUCCESS, WR_FLUSH_ERR, WR_FLUSH_ERR), statuses(remote.received));
     }

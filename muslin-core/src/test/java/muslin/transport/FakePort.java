@@ -48,6 +48,11 @@ final class FakePort implements TransportPort {
     }
 
     @Override
+    public String place() {
+        return "lid" + address.lid();
+    }
+
+    @Override
     public PortAddress address() {
         return address;
     }

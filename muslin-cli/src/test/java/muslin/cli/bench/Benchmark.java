@@ -81,6 +81,8 @@ public final class Benchmark {
 
     private void otherWork() {
         rate("ib_write_bw 64 KiB, 1024 QPs", "ib_write_bw -N -q 1024 -t 8", 65536, 64);
+        captured("whole packets", 0);
+        captured("headers", 64);
         rate("ib_send_bw 4 KiB, UD", "ib_send_bw -N -c UD", 4096, 200_000);
         rate("ib_write_bw 64 KiB, UC", "ib_write_bw -N -c UC", 65536, 20_000);
         if (selected("ib_atomic_bw")) {
@@ -96,6 +98,17 @@ public final class Benchmark {
         }
         if (selected("register 1 GiB")) {
             table.add("register 1 GiB", "ms", Double.parseDouble(stage.run("muslin on node1 register-time")), 0, 0);
+        }
+    }
+
+    private void captured(String what, int snapBytes) {
+        String row = "ib_write_bw 64 KiB, capturing " + what;
+        if (selected(row)) {
+            Running capture = stage.start("exec muslin capture node1 -s " + snapBytes + " -w /dev/null 2>&1");
+            capture.awaitOutput("capturing");
+            rate(row, "ib_write_bw -N", 65536, 20_000);
+            stage.run("kill " + capture.pid());
+            capture.succeed();
         }
     }
 

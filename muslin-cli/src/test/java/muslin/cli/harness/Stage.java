@@ -41,6 +41,10 @@ public final class Stage implements AutoCloseable {
                 String.join(" ", libraries));
     }
 
+    public void compileMpi(String program) {
+        compile(program, run("mpicc --showme:compile; mpicc --showme:link").replace('\n', ' '));
+    }
+
     private static void asSelf(String script, String... arguments) {
         var command = new ArrayList<>(List.of("sh", "-c", script, "sh"));
         command.addAll(List.of(arguments));

@@ -1,0 +1,26 @@
+package muslin.cli;
+
+import java.io.IOException;
+import java.io.OutputStream;
+import java.nio.file.Path;
+import muslin.Fabric;
+import muslin.capture.Capture;
+import muslin.text.UserFiles;
+
+/** The file of {@code --capture}, which gets what every host sends for as long as the fabric runs. */
+final class CaptureFile {
+    private CaptureFile() {}
+
+    static Capture start(Fabric fabric, Path file, int snapBytes) {
+        OutputStream out = UserFiles.create(file);
+        Capture capture = fabric.startCapture(null, new Capture.Options(snapBytes, Long.MAX_VALUE, false));
+        fabric.awaitOnClose(Thread.ofPlatform().daemon().name("muslin-capture").start(() -> {
+            try (out) {
+                fabric.write(capture, out);
+            } catch (IOException | InterruptedException failure) {
+                System.err.println("muslin: the capture in " + file + " is cut short: " + failure.getMessage());
+            }
+        }));
+        return capture;
+    }
+}

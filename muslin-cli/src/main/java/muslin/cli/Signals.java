@@ -1,0 +1,26 @@
+package muslin.cli;
+
+import java.util.List;
+import java.util.function.Consumer;
+import muslin.live.Job;
+import sun.misc.Signal;
+
+/** The signals by which users ask a command to stop. */
+final class Signals {
+    private static final int SIGINT = 2;
+
+    private Signals() {}
+
+    /** A signal that this process was started to ignore stays ignored. */
+    static void handle(Consumer<Signal> handler) {
+        for (String name : List.of("INT", "TERM", "HUP")) {
+            Signal.handle(new Signal(name), handler::accept);
+        }
+    }
+
+    /** Scripts start background commands with SIGINT ignored, and still use it to stop a capture. */
+    static void onStop(Consumer<Signal> handler) {
+        Job.restoreDefault(SIGINT);
+        handle(handler);
+    }
+}
