@@ -10,8 +10,12 @@ final class Credits {
     static final int BUFFER_BLOCKS = 512;
     private static final int IN_TRANSIT = 16;
 
-    private final long[] arrivalPs = new long[IN_TRANSIT];
-    private final int[] blocks = new int[IN_TRANSIT];
+    private static final long[] NO_TIMES = {};
+    private static final int[] NO_BLOCKS = {};
+
+    // Made when first needed, which for VL15 is never.
+    private long[] arrivalPs = NO_TIMES;
+    private int[] blocks = NO_BLOCKS;
     private int first;
     private int count;
     private int available = BUFFER_BLOCKS;
@@ -43,6 +47,10 @@ final class Credits {
 
     /** Updates keep their order, and join when there are many, as on a real link. */
     void giveBack(int freed, long atPs) {
+        if (blocks.length == 0) {
+            arrivalPs = new long[IN_TRANSIT];
+            blocks = new int[IN_TRANSIT];
+        }
         int last = (first + count - 1) & (IN_TRANSIT - 1);
         if (count > 0 && (count == IN_TRANSIT || atPs - arrivalPs[last] <= 0)) {
             blocks[last] += freed;

@@ -23,11 +23,18 @@ public abstract class EndPort implements MadPort {
         void partitionEnforced(Port port, Packet packet);
     }
 
+    /** Steers the MADs that only pass through a switch. They are the most, and keep their packets. */
+    public interface Transit {
+        /** The port that the packet leaves by, now that it is one hop on; or -1 if it is to be delivered here. */
+        int portOnward(Packet packet, int arrivalPort);
+    }
+
     private final PacketPool packets;
     private final PortAddress address;
     private @Nullable Listener listener;
     private final ManagementKey managementKey = new ManagementKey();
     private @Nullable Reporter reporter;
+    private @Nullable Transit transit;
     private boolean hostsManager;
     private boolean ledIsOn;
 
@@ -61,6 +68,14 @@ public abstract class EndPort implements MadPort {
 
     public final void switchLed(boolean on) {
         ledIsOn = on;
+    }
+
+    public final void steerBy(Transit only) {
+        transit = only;
+    }
+
+    final int portOnward(Packet packet, int arrivalPort) {
+        return transit == null ? -1 : transit.portOnward(packet, arrivalPort);
     }
 
     public final void reportTo(Reporter only) {

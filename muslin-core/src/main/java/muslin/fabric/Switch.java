@@ -231,6 +231,11 @@ public final class Switch extends Node {
 
         void receive(Packet packet, int arrivalPort) {
             ownPort().countReceived(packet);
+            int out = portOnward(packet, arrivalPort);
+            if (out >= 0) {
+                inject(packet, out);
+                return;
+            }
             if (deliverMad(packet, arrivalPort)) {
                 packet.release();
             } else {

@@ -8,7 +8,7 @@ import muslin.wire.Packet;
 import muslin.wire.PacketQueue;
 import org.jspecify.annotations.Nullable;
 
-/** The packets that wait to leave by one port of a switch. On each lane, the input ports take turns. */
+/** The packets that wait to leave by one port of a switch. On each data lane, the input ports take turns. */
 final class SwitchPort implements Port.Client {
     /** No credits hold back VL15 or the switch's own port, so their queues need a limit. */
     private static final int UNCREDITED_PACKETS = 4096;
@@ -63,9 +63,10 @@ final class SwitchPort implements Port.Client {
             return;
         }
         OutputLane lane = lane(vl);
-        Input input = lane.inputs[inputPort];
+        int from = vl == Lrh.MANAGEMENT_VL ? 0 : inputPort;
+        Input input = lane.inputs[from];
         if (input == null) {
-            input = lane.inputs[inputPort] = new Input(inputPort == 0 ? null : owner.port(inputPort));
+            input = lane.inputs[from] = new Input(from == 0 ? null : owner.port(from));
         }
         if (input.packets.size() == UNCREDITED_PACKETS) {
             port.discard(
@@ -126,7 +127,8 @@ final class SwitchPort implements Port.Client {
     private OutputLane lane(int vl) {
         OutputLane lane = lanes[vl];
         if (lane == null) {
-            lane = lanes[vl] = new OutputLane(owner.ports().size());
+            lane = lanes[vl] =
+                    new OutputLane(vl == Lrh.MANAGEMENT_VL ? 0 : owner.ports().size());
         }
         return lane;
     }

@@ -9,6 +9,7 @@ import muslin.fabric.Node;
 import muslin.wire.Lrh;
 import muslin.wire.Mad;
 import muslin.wire.MadPort;
+import muslin.wire.Packet;
 import muslin.wire.Route;
 import muslin.wire.ib.DirectedRoute;
 
@@ -30,6 +31,7 @@ public final class MadRouter implements MadPort {
     public static MadRouter attach(Journal journal, Node node, EndPort port) {
         var router = new MadRouter(journal, node, port);
         port.listen(router::arrive);
+        port.steerBy(MadRouter::portOnward);
         return router;
     }
 
@@ -62,23 +64,57 @@ public final class MadRouter implements MadPort {
         return (mad.get(Mad.CLASS) != Mad.CLASS_DIRECTED || pointer == end) ? deliver(mad) : step(mad, false);
     }
 
+    private static int portOnward(Packet packet, int arrivalPort) {
+        boolean directed = packet.dlid() == Lrh.PERMISSIVE_LID
+                && packet.vl() == Lrh.MANAGEMENT_VL
+                && packet.payloadBytes() == Mad.BYTES
+                && packet.source() == null
+                && Mad.CLASS.get(packet.heldPayload(), 0) == Mad.CLASS_DIRECTED;
+        return directed && canStep(packet.heldPayload()) && leadsOn(packet.heldPayload())
+                ? advance(packet.heldPayload(), arrivalPort)
+                : -1;
+    }
+
+    private static int nextPointer(byte[] smp) {
+        return Mad.HOP_POINTER.get(smp, 0) + (Mad.RETURNING.isSet(smp, 0) ? -1 : 1);
+    }
+
+    private static boolean canStep(byte[] smp) {
+        int hops = Mad.HOP_COUNT.get(smp, 0);
+        int next = nextPointer(smp);
+        return hops <= DirectedRoute.MAX_HOPS && next >= 0 && Math.max(Mad.HOP_POINTER.get(smp, 0), next) <= hops + 1;
+    }
+
+    /** Whether the directed part has another link to cross. */
+    private static boolean leadsOn(byte[] smp) {
+        int next = nextPointer(smp);
+        return next >= 1 && next <= Mad.HOP_COUNT.get(smp, 0);
+    }
+
+    /** Moves the pointer, and notes the way back. Returns the port to leave by, or -1 where the directed part ends. */
+    private static int advance(byte[] smp, int arrivalPort) {
+        boolean returning = Mad.RETURNING.isSet(smp, 0);
+        int pointer = Mad.HOP_POINTER.get(smp, 0);
+        int next = nextPointer(smp);
+        int pathAt = returning ? DirectedRoute.RETURN_PATH_AT : DirectedRoute.INITIAL_PATH_AT;
+        int out = leadsOn(smp) ? Byte.toUnsignedInt(smp[pathAt + next]) : -1;
+        if (!returning && pointer > 0) {
+            smp[DirectedRoute.RETURN_PATH_AT + pointer] = (byte) arrivalPort;
+        }
+        Mad.HOP_POINTER.set(smp, 0, next);
+        return out;
+    }
+
     /** Moves a directed-route MAD one hop on. False if it has arrived and nobody wants it. */
     private boolean step(Mad mad, boolean fromHere) {
-        byte[] bytes = mad.bytes();
         boolean returning = isReturning(mad);
         int hops = mad.get(Mad.HOP_COUNT);
         int pointer = mad.get(Mad.HOP_POINTER);
-        int next = returning ? pointer - 1 : pointer + 1;
-        if (hops > DirectedRoute.MAX_HOPS || next < 0 || Math.max(pointer, next) > hops + 1) {
+        if (!canStep(mad.bytes())) {
             return refuse(Cause.of("a directed route of %d hops has its pointer at %d", hops, pointer));
         }
-        if (!returning && pointer > 0) {
-            bytes[DirectedRoute.RETURN_PATH_AT + pointer] = (byte) mad.route().port();
-        }
-        Mad.HOP_POINTER.set(bytes, 0, next);
-        if (next >= 1 && next <= hops) {
-            int pathAt = returning ? DirectedRoute.RETURN_PATH_AT : DirectedRoute.INITIAL_PATH_AT;
-            int out = Byte.toUnsignedInt(bytes[pathAt + next]);
+        int out = advance(mad.bytes(), mad.route().port());
+        if (out >= 0) {
             boolean starts = fromHere || pointer == (returning ? hops + 1 : 0);
             if (!inSwitch && !(starts && out == port.address().port())) {
                 return refuse(Cause.of("a directed route leads on by port %d, but an adapter forwards nothing", out));
