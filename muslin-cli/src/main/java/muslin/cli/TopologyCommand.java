@@ -1,23 +1,73 @@
 package muslin.cli;
 
-import java.nio.file.Path;
 import java.util.concurrent.Callable;
-import muslin.cluster.Topology;
 import picocli.CommandLine.Command;
+import java.io.FileDescriptor;
+import java.io.FileOutputStream;
+import muslin.cluster.files.Graphviz;
+import java.io.IOException;
+import java.util.LinkedHashMap;
+import muslin.text.Nearest;
+import muslin.cluster.files.NetText;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
+import java.nio.file.Path;
+import java.io.PrintWriter;
+import muslin.cluster.Topology;
+import java.util.TreeMap;
+import static java.nio.charset.StandardCharsets.UTF_8;
 
 /** {@code muslin topology}. */
-@Command(description = "Check a topology.")
+@Command(description = "Check a topology and count its nodes and links, or export it.", sortOptions = false,
+    footer = {"%nExamples:", "  muslin topology cluster.topo", "  muslin topology torus:4x4 --export graphviz | neato -Tsvg >torus.svg"})
 final class TopologyCommand implements Callable<Integer> {
-    @Parameters(paramLabel = "SPEC", description = TopologyArgument.HELP)
+    private enum Format { IBNETDISCOVER, YAML, GRAPHVIZ, DOT }
+
+    @Parameters(paramLabel = "SPEC|FILE", description = TopologyArgument.HELP)
     String source = "";
 
+    @Option(names = {"--export", "--format"}, paramLabel = "FORMAT", description = "Print it as ibnetdiscover, yaml or graphviz.")
+    @Nullable String format;
+
+    @Option(names = "--json", description = "Print the counts as one JSON object.")
+    boolean json;
+
     @Override
-    public Integer call() {
-        Topology topology = TopologyArgument.resolve(source, Path.of(""));
-        System.out.printf(
-                "%d nodes, %d links%n",
-                topology.nodes().size(), topology.cables().size());
+    public Integer call() throws IOException {
+        Format chosen = format == null ? null : Nearest.constant("a format", format, Format.class);
+        if (chosen != null && json) {
+            throw new IllegalArgumentException("give --export or --json, not both");
+        }
+        Topology topology = TopologyArgument.resolve(source, Path.of(""), TopologyArgument::warn);
+        var out = new PrintWriter(new FileOutputStream(FileDescriptor.out), false, UTF_8);
+        switch (chosen) {
+            case IBNETDISCOVER -> out.print(NetText.of(topology));
+            case YAML -> out.print(TopologyYaml.write(topology));
+            case GRAPHVIZ, DOT -> out.print(Graphviz.of(topology));
+            case null -> count(topology, out);
+        }
+        if (out.checkError()) {
+            throw new IOException("cannot write to standard output");
+        }
         return 0;
+    }
+
+    private void count(Topology topology, PrintWriter out) {
+        var counts = new LinkedHashMap<String, Object>();
+        counts.put("switches", topology.count(Topology.Kind.SWITCH));
+        counts.put("adapters", topology.count(Topology.Kind.ADAPTER));
+        counts.put("hosts", topology.nodes().stream().mapToInt(Topology.NodePlan::host).max().orElse(0));
+        counts.put("routers", topology.count(Topology.Kind.ROUTER));
+        counts.put("links", topology.cables().size());
+        var rates = new TreeMap<String, Integer>();
+        topology.cables().forEach(cable -> rates.merge(cable.rateOrDefault().spelling(), 1, Integer::sum));
+        if (json) {
+            counts.put("links_by_speed", rates);
+            Json.print(counts, out);
+        } else {
+            rates.forEach((rate, count) -> counts.put("  " + rate, count));
+            counts.forEach((label, count) -> out.printf("%-10s %s%n", label, count));
+        }
     }
 }

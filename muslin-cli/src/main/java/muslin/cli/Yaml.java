@@ -1,5 +1,8 @@
 package muslin.cli;
 
+import java.util.function.Consumer;
+import muslin.cluster.files.Line;
+
 import java.nio.file.Path;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
@@ -53,7 +56,12 @@ final class Yaml {
             return value == null ? absent : value.as(parser);
         }
 
-        List<Yaml> list(String key) {
+        void ifPresent(String key, Consumer<Yaml> action) {
+    Yaml value = get(key);
+    if (value != null) { action.accept(value); }
+}
+
+List<Yaml> list(String key) {
             Yaml value = get(key);
             return value == null ? List.of() : value.list();
         }
@@ -162,12 +170,19 @@ final class Yaml {
         return Objects.requireNonNullElse(file.getParent(), Path.of(""));
     }
 
-    IllegalArgumentException mistake(String message) {
-        return mistake(file, node == null ? Optional.empty() : node.getStartMark(), message);
-    }
+    Line line() {
+    return line(file, node == null ? Optional.empty() : node.getStartMark());
+}
 
-    private static IllegalArgumentException mistake(Path file, Optional<Mark> mark, String message) {
-        return new IllegalArgumentException(
-                file + ":" + (mark.map(Mark::getLine).orElse(0) + 1) + ": " + message);
-    }
+private static Line line(Path file, Optional<Mark> mark) {
+    return new Line(file, mark.map(Mark::getLine).orElse(0) + 1);
+}
+
+IllegalArgumentException mistake(String message) {
+    return line().mistake(message);
+}
+
+private static IllegalArgumentException mistake(Path file, Optional<Mark> mark, String message) {
+    return line(file, mark).mistake(message);
+}
 }

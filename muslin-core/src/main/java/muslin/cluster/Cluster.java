@@ -1,22 +1,28 @@
 package muslin.cluster;
 
-import static java.util.Objects.requireNonNull;
+import muslin.wire.Route;
 
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import muslin.adapter.Adapter;
 import muslin.engine.Engine;
+import muslin.fabric.EndPort;
 import muslin.fabric.Link;
 import muslin.fabric.LinkRate;
 import muslin.fabric.Node;
+import muslin.fabric.Port;
 import muslin.fabric.Switch;
 import muslin.mgmt.ib.Agents;
 import muslin.mgmt.ib.AttributeReader;
 import muslin.sm.SubnetManager;
 import muslin.transport.Dma;
+import muslin.wire.Grh;
 import muslin.wire.MadPort;
 import muslin.wire.PacketPool;
+import org.jspecify.annotations.Nullable;
 
 /** The assembled model: nodes, cables, agents and the built-in manager, on one engine. */
 public final class Cluster {
@@ -27,61 +33,111 @@ public final class Cluster {
     private final List<Node> nodes = new ArrayList<>();
     private final List<Host> hosts = new ArrayList<>();
     private final List<Switch> switches = new ArrayList<>();
+    private final @Nullable SubnetManager manager;
+    private @Nullable Names names;
 
     /** Copies into host memory wait at most {@code copyHoldPs} for others to join them. */
     public Cluster(Engine engine, ClusterOptions options, long copyHoldPs) {
         this.engine = engine;
         this.options = options;
         Topology topology = options.topology();
-        LinkRate rate = Objects.requireNonNullElse(options.linkRate(), LinkRate.DEFAULT);
         dma = new Dma(engine, copyHoldPs);
-        SubnetManager manager = null;
-        for (Topology.NodePlan plan : topology.nodes()) {
-            if (plan.isSwitch()) {
-                String name = "switch" + (switches.size() + 1);
-                var relay = new Switch(engine, packets, name, name, plan.guid(), plan.ports());
-                switches.add(relay);
-                MadPort mads = add(relay).getFirst();
-                manager = manager == null
-                        ? new SubnetManager(engine, nodes, relay.endPorts().getFirst(), mads, AttributeReader::get)
-                        : manager;
-            } else {
-                addAdapter(plan, options.deviceName());
-            }
+        List<Topology.Label> labels = topology.labels(options.deviceName());
+        var mads = new ArrayList<List<MadPort>>();
+        for (int i = 0; i < labels.size(); i++) {
+            mads.add(add(topology.nodes().get(i), labels.get(i)));
         }
         for (Topology.Cable cable : topology.cables()) {
-            Link.connect(
-                    nodes.get(cable.node()).port(cable.port()),
-                    nodes.get(cable.otherNode()).port(cable.otherPort()),
-                    rate);
+            Link.connect(port(cable.one()), port(cable.other()), Objects.requireNonNullElse(options.linkRate(), cable.rateOrDefault()));
         }
-        if (options.managed()) {
-            requireNonNull(manager, "a fabric needs a switch").start(topology.lmc());
+        Map<EndPort, Integer> lmcs = presetLids(topology);
+        manager = options.managed() ? newManager(topology, mads) : null;
+        if (manager != null) {
+            manager.start(lmcs);
         }
     }
 
-    /** A host's further adapters count on from the number that the first one's name ends in. */
-    private void addAdapter(Topology.NodePlan plan, String firstDevice) {
-        if (plan.host() > hosts.size()) {
-            hosts.add(new Host(plan.host()));
-        }
-        Host host = hosts.get(plan.host() - 1);
-        int index = host.adapters().size();
-        String device = firstDevice;
-        if (index > 0) {
-            String stem = firstDevice.replaceFirst("[0-9]{1,3}$", "");
-            device = stem + (Integer.parseInt("0" + firstDevice.substring(stem.length())) + index);
-        }
-        String name = index == 0 ? host.name() : host.name() + "/" + device;
-        var adapter = new Adapter(engine, packets, dma, name, host.name() + " " + device, plan.guid(), plan.ports());
-        host.adapters().add(adapter);
-        host.deviceNames().add(device);
-        host.mads().addAll(add(adapter));
-    }
-
-    private List<MadPort> add(Node node) {
+    /** Returns the MAD layer of each end port. */
+    private List<MadPort> add(Topology.NodePlan plan, Topology.Label label) {
+        Topology.Identity identity = plan.identity();
+        Node node = plan.isSwitch()
+                ? new Switch(engine, packets, label.name(), label.description(), identity.guid(), plan.ports())
+                : new Adapter(
+                        engine,
+                        packets,
+                        dma,
+                        label.name(),
+                        label.description(),
+                        identity.guid(),
+                        plan.addresses().stream()
+                                .mapToLong(Topology.Address::guid)
+                                .toArray(),
+                        plan.kind() == Topology.Kind.ROUTER);
+        node.identify(identity.systemGuid(), identity.vendorId(), identity.deviceId());
         nodes.add(node);
-        return Agents.attach(engine, node);
+        List<MadPort> mads = Agents.attach(engine, node);
+        if (node instanceof Switch relay) {
+            switches.add(relay);
+        } else if (node instanceof Adapter adapter && plan.host() > 0) {
+            if (plan.host() > hosts.size()) {
+                hosts.add(new Host(plan.host()));
+            }
+            Host host = hosts.get(plan.host() - 1);
+            host.adapters().add(adapter);
+            host.deviceNames().add(label.device());
+            host.mads().addAll(mads);
+        }
+        return mads;
+    }
+
+    /** Puts the topology's LIDs on the ports, where any manager finds them. Returns the LMCs that are not 0. */
+    private Map<EndPort, Integer> presetLids(Topology topology) {
+        var lmcs = new HashMap<EndPort, Integer>();
+        for (int node = 0; node < nodes.size(); node++) {
+            List<Topology.Address> addresses = topology.nodes().get(node).addresses();
+            for (int i = 0; i < addresses.size(); i++) {
+                Topology.Address planned = addresses.get(i);
+                EndPort port = nodes.get(node).endPorts().get(i);
+                if (planned.lid() != 0) {
+                    port.address().assign(Grh.LINK_LOCAL_PREFIX, planned.lid(), planned.lmc(), planned.lid());
+                }
+                if (planned.lmc() != 0) {
+                    lmcs.put(port, planned.lmc());
+                }
+            }
+        }
+        return lmcs;
+    }
+
+    /** It lives at the first switch. Without switches, it lives at one end of the first cable. */
+    private SubnetManager newManager(Topology topology, List<List<MadPort>> mads) {
+        Topology.End home = !switches.isEmpty()
+                ? new Topology.End(nodes.indexOf(switches.getFirst()), 1)
+                : topology.cables().isEmpty()
+                        ? new Topology.End(0, 1)
+                        : topology.cables().getFirst().one();
+        return new SubnetManager(
+                engine,
+                nodes,
+                nodes.get(home.node()).endPorts().get(home.port() - 1),
+                mads.get(home.node()).get(home.port() - 1), AttributeReader::get);
+    }
+
+    Port port(Topology.End end) {
+        return nodes.get(end.node()).port(end.port());
+    }
+
+    /** Made on first use. A renewed one knows of the descriptions and GUIDs that have changed since. */
+    Names names(boolean renewed) {
+        if (names == null || renewed) {
+            names = new Names(nodes, options.topology().nodes());
+        }
+        return names;
+    }
+
+    /** Null unless the built-in manager runs. */
+    public @Nullable SubnetManager manager() {
+        return manager;
     }
 
     public ClusterOptions options() {

@@ -13,6 +13,10 @@ public record Host(int number, List<Adapter> adapters, List<String> deviceNames,
     }
 
     public String name() {
+        return nameOf(number);
+    }
+
+    static String nameOf(int number) {
         return "node" + number;
     }
 

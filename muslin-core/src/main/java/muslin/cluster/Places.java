@@ -1,15 +1,14 @@
 package muslin.cluster;
 
+import java.util.ArrayList;
 import java.util.HexFormat;
-import java.util.LinkedHashSet;
 import java.util.List;
-import java.util.Locale;
-import java.util.Set;
+import java.util.Objects;
 import java.util.StringJoiner;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
-import muslin.adapter.Adapter;
-import muslin.fabric.EndPort;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import muslin.fabric.Node;
 import muslin.fabric.Port;
 import muslin.fabric.Switch;
@@ -17,44 +16,81 @@ import muslin.text.Nearest;
 
 /** Finds nodes and ports by what users call them. */
 public final class Places {
+    /** {@code NODE:PORT}, or as ibsim has it, {@code NODE[PORT]}. */
+    private static final Pattern WITH_PORT = Pattern.compile("(.*?)(?::([0-9]{1,3})|\\s*\\[([0-9]{1,3})])");
+
+    private static final int LISTED = 4;
+
     private final Cluster cluster;
 
     public Places(Cluster cluster) {
         this.cluster = cluster;
     }
 
-    /** By name, GUID or description, in any letter case. */
+    /** By name, a file's id, GUID, description or the description's first word, in any letter case and quoted or not. */
     public Node node(String name) {
-        String wanted = name.strip().toLowerCase(Locale.ROOT);
-        for (Node node : cluster.nodes()) {
-            if (aliases(node).contains(wanted)) {
-                return node;
-            }
+        return cluster.nodes().get(indexOf(name));
+    }
+
+    private int indexOf(String name) {
+        List<Integer> found = find(name);
+        if (found.isEmpty()) {
+            throw new IllegalArgumentException("nothing is called '" + name + "': this fabric has "
+                    + range("node", cluster.hosts().size()) + " and "
+                    + range("switch", cluster.switches().size())
+                    + "; the nearest names are " + Nearest.to(name, allNames()));
         }
-        throw new IllegalArgumentException("nothing is called '" + name + "': this fabric has "
-                + range("node", cluster.hosts().size()) + " and "
-                + range("switch", cluster.switches().size()) + "; the nearest names are "
-                + Nearest.to(name, cluster.nodes().stream().map(Node::name).toList()));
+        if (found.size() > 1) {
+            throw new IllegalArgumentException("'" + name + "' fits " + found.size() + " nodes: give one of "
+                    + found.stream()
+                            .limit(LISTED)
+                            .map(index -> cluster.nodes().get(index).name())
+                            .collect(Collectors.joining(", "))
+                    + (found.size() > LISTED ? ", ..." : ""));
+        }
+        return found.getFirst();
+    }
+
+    private List<Integer> find(String name) {
+        String text = unquoted(name);
+        List<Integer> found = cluster.names(false).find(text);
+        return found.isEmpty() ? cluster.names(true).find(text) : found;
+    }
+
+    private static String unquoted(String name) {
+        return name.strip().replaceFirst("^\"(.*)\"$", "$1");
+    }
+
+    private List<String> allNames() {
+        var names = new ArrayList<String>();
+        cluster.nodes().forEach(node -> names.add(node.name()));
+        for (Topology.NodePlan plan : cluster.options().topology().nodes()) {
+            Stream.of(plan.id(), plan.description()).filter(Objects::nonNull).forEach(names::add);
+        }
+        return names;
     }
 
     public Host host(String name) {
-        Node node = node(name);
-        for (Host host : cluster.hosts()) {
-            if (node instanceof Adapter adapter && host.adapters().contains(adapter)) {
-                return host;
-            }
+        int index = indexOf(name);
+        Topology.NodePlan plan = cluster.options().topology().nodes().get(index);
+        if (plan.host() == 0) {
+            throw new IllegalArgumentException("'" + name + "' is a " + Nearest.label(plan.kind()) + ", not a host");
         }
-        throw new IllegalArgumentException("'" + name + "' is a switch, not a host");
+        return cluster.hosts().get(plan.host() - 1);
     }
 
-    /** The one port of {@code NODE:PORT}, or all of a node's. */
+    /** The one port of {@code NODE:PORT}, {@code NODE[PORT]} or an ibsim alias, or all of a node's. */
     public List<Port> ports(String place) {
-        Matcher withPort = Pattern.compile("(.*):([0-9]{1,3})").matcher(place.strip());
-        if (!withPort.matches()) {
+        Topology.End alias = cluster.options().topology().portAliases().get(unquoted(place));
+        if (alias != null) {
+            return List.of(cluster.port(alias));
+        }
+        Matcher withPort = WITH_PORT.matcher(place.strip());
+        if (!withPort.matches() || !cluster.names(false).find(place).isEmpty()) {
             return node(place).ports();
         }
         Node node = node(withPort.group(1));
-        int number = Integer.parseInt(withPort.group(2));
+        int number = Integer.parseInt(Objects.requireNonNullElse(withPort.group(2), withPort.group(3)));
         if (!node.hasPort(number)) {
             throw new IllegalArgumentException(node.name() + " has no port " + number + ": its ports are 1 to "
                     + node.ports().size());
@@ -72,20 +108,10 @@ public final class Places {
         return ports.getFirst().node() instanceof Switch ? cabled : cabled.subList(0, 1);
     }
 
-    /** Everything that a node answers to, in lower case, its name first. */
-    public static List<String> aliases(Node node) {
-        var aliases = new LinkedHashSet<>(
-                List.of(node.name().toLowerCase(Locale.ROOT), node.description().toLowerCase(Locale.ROOT)));
-        addGuid(aliases, node.guid());
-        for (EndPort port : node.endPorts()) {
-            addGuid(aliases, port.address().guid());
-        }
-        return List.copyOf(aliases);
-    }
-
-    private static void addGuid(Set<String> aliases, long guid) {
-        String digits = HexFormat.of().toHexDigits(guid);
-        aliases.addAll(List.of(digits, "0x" + digits, "0x" + Long.toHexString(guid), grouped(guid)));
+    /** What the node alone answers to, in lower case, its name first. A GUID is {@code 0x} and 16 digits. */
+    public List<String> aliases(Node node) {
+        Names names = cluster.names(false);
+        return names.own(names.indexOf(node));
     }
 
     /** A GUID as sysfs and {@code ibv_devinfo} print it. */
@@ -98,6 +124,6 @@ public final class Places {
     }
 
     private static String range(String prefix, int count) {
-        return prefix + 1 + (count > 1 ? " to " + prefix + count : "");
+        return count == 0 ? "no " + prefix : prefix + 1 + (count > 1 ? " to " + prefix + count : "");
     }
 }

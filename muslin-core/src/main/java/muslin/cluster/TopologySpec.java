@@ -5,34 +5,31 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
-import muslin.fabric.Node;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import muslin.fabric.Switch;
-import muslin.wire.Lrh;
+import muslin.text.Numbers;
 
-/**
- * Generates a topology from {@code star:N} or {@code fat-tree:radix=K,levels=L}. Either may go on with
- * {@code ,adapters=A,ports=P,lmc=M}. Adapters come first, then each tier of switches.
- */
+/** Generates a topology from one of the {@link #FORMS}. Each may go on with {@code ,adapters=A,ports=P,lmc=M}. */
 public final class TopologySpec {
-    private static final String FORMS = "star:N or fat-tree:radix=K,levels=L";
+    public static final String FORMS = "star:N, fat-tree:radix=K,levels=L, rail:hosts=N,rails=R,radix=K,"
+            + " dragonfly:switches=A,global=H or torus:XxYxZ";
+
+    private static final List<String> KINDS = List.of("star", "fat-tree", "rail", "dragonfly", "torus");
     private static final int MAX_LEVELS = 8;
+    private static final int MAX_DIMENSIONS = 8;
     private static final int MAX_ADAPTERS = 8;
     private static final int MAX_ADAPTER_PORTS = 4;
-    private static final int MAX_LMC = 7;
-    private static final long HOST_GUIDS = (long) Node.VENDOR_ID << 40;
-    private static final long SWITCH_GUIDS = HOST_GUIDS | 1L << 32;
-
-    private final List<Topology.NodePlan> nodes = new ArrayList<>();
-    private final List<Topology.Cable> cables = new ArrayList<>();
+    private static final int MAX_COUNT = 999_999_999;
 
     private final Map<String, String> values = new HashMap<>();
-    private final int adaptersPerHost;
-    private final int portsPerAdapter;
-    private final int lmc;
+    private final Wiring wiring;
 
-    private TopologySpec(String parameters, List<String> ownNames) {
-        var names = new ArrayList<>(ownNames);
-        names.addAll(List.of("adapters", "ports", "lmc"));
+    /** The first name is that of the number of adapters that a host has. */
+    private TopologySpec(String parameters, int defaultAdapters, String... ownNames) {
+        var names = new ArrayList<>(List.of(ownNames));
+        names.add(names.removeFirst());
+        names.addAll(List.of("ports", "lmc"));
         for (String parameter : parameters.isEmpty() ? new String[0] : parameters.split(",", -1)) {
             String[] pair = parameter.split("=", 2);
             if (pair.length != 2 || !names.contains(pair[0])) {
@@ -43,84 +40,155 @@ public final class TopologySpec {
                 throw new IllegalArgumentException(pair[0] + " is given twice");
             }
         }
-        adaptersPerHost = number("adapters", values.getOrDefault("adapters", "1"), 1, MAX_ADAPTERS);
-        portsPerAdapter = number("ports", values.getOrDefault("ports", "1"), 1, MAX_ADAPTER_PORTS);
-        lmc = number("lmc", values.getOrDefault("lmc", "0"), 0, MAX_LMC);
+        wiring = new Wiring(
+                value(ownNames[0], defaultAdapters, 1, MAX_ADAPTERS),
+                value("ports", 1, 1, MAX_ADAPTER_PORTS),
+                value("lmc", 0, 0, Topology.MAX_LMC));
+    }
+
+    /** Whether the text starts with the name of a generator. */
+    public static boolean isSpec(String text) {
+        return KINDS.contains(kindAndRest(text)[0]);
+    }
+
+    private static String[] kindAndRest(String spec) {
+        return spec.replaceAll("\\s", "").toLowerCase(Locale.ROOT).split(":", 2);
     }
 
     public static Topology parse(String spec) {
-        String[] parts = spec.replaceAll("\\s", "").toLowerCase(Locale.ROOT).split(":", 2);
+        String[] parts = kindAndRest(spec);
         String parameters = parts.length == 2 ? parts[1] : "";
-        String[] countAndRest = parameters.split(",", 2);
+        String[] sizeAndRest = parameters.split(",", 2);
+        String size = sizeAndRest[0];
+        String rest = sizeAndRest.length == 2 ? sizeAndRest[1] : "";
         return switch (parts[0]) {
-            case "star" ->
-                new TopologySpec(countAndRest.length == 2 ? countAndRest[1] : "", List.of()).star(countAndRest[0]);
-            case "fat-tree" -> new TopologySpec(parameters, List.of("radix", "levels")).fatTree();
+            case "star" -> new TopologySpec(rest, 1, "adapters").star(size);
+            case "fat-tree" ->
+                new TopologySpec(parameters, 1, "adapters", "radix", "levels", "oversubscription", "hosts").fatTree();
+            case "rail" ->
+                new TopologySpec(parameters, MAX_ADAPTERS, "rails", "hosts", "radix", "oversubscription").rail();
+            case "dragonfly" ->
+                new TopologySpec(parameters, 1, "adapters", "switches", "global", "groups", "hosts-per-switch")
+                        .dragonfly();
+            case "torus" -> new TopologySpec(rest, 1, "adapters", "hosts-per-switch").torus(size);
             default -> throw new IllegalArgumentException("'" + spec + "' is not a topology: give " + FORMS);
         };
     }
 
-    private Topology star(String hosts) {
-        int portsPerHost = adaptersPerHost * portsPerAdapter;
-        return tree(portsPerHost * number("the number of hosts", hosts, 1, Switch.MAX_PORTS / portsPerHost), 1);
+    private Topology star(String size) {
+        int hosts = number("the number of hosts", size, 1, Switch.MAX_PORTS / wiring.portsPerHost);
+        wiring.populate(hosts, 1, hosts * wiring.portsPerHost);
+        wiring.attachInOrder(wiring.hostPorts());
+        return wiring.finish();
     }
 
     private Topology fatTree() {
-        int radix = number("radix", values.getOrDefault("radix", "4"), 2, Switch.MAX_PORTS);
-        int levels = number("levels", values.getOrDefault("levels", "2"), 1, MAX_LEVELS);
-        if (radix % 2 != 0) {
-            throw new IllegalArgumentException("radix must be even, not " + radix);
+        FatTree tree = tree(4, value("levels", 2, 1, MAX_LEVELS));
+        int perLeaf = tree.portsDownPerLeaf();
+        double hostPorts = values.containsKey("hosts")
+                ? (double) value("hosts", 1, 1, MAX_COUNT) * wiring.portsPerHost
+                : tree.mostLeaves() * perLeaf;
+        if (hostPorts % wiring.portsPerHost != 0) {
+            throw new IllegalArgumentException("the leaves' %.0f ports do not divide among hosts of %d ports each"
+                    .formatted(hostPorts, wiring.portsPerHost));
         }
-        double lids = Math.pow(radix / 2.0, levels - 1) * ((radix << lmc) + 2 * levels - 1) + (1 << lmc) - 1;
-        if (lids > Lrh.LAST_UNICAST_LID) {
-            throw new IllegalArgumentException("radix=%d,levels=%d needs %.0f LIDs, and a subnet has only %d LIDs"
-                    .formatted(radix, levels, lids, Lrh.LAST_UNICAST_LID));
-        }
-        return tree(radix, levels);
+        tree.build(wiring, hostPorts / wiring.portsPerHost, Math.ceil(hostPorts / perLeaf));
+        wiring.attachInOrder(perLeaf);
+        return wiring.finish();
     }
 
-    private static int number(String name, String text, int lowest, int highest) {
-        int value = text.matches("[0-9]{1,9}") ? Integer.parseInt(text) : -1;
-        if (value < lowest || value > highest) {
-            throw new IllegalArgumentException(
-                    name + " must be a number from " + lowest + " to " + highest + ", not '" + text + "'");
+    /** Hosts come in units. A unit has a leaf for each rail, which joins the ports of that number of all its hosts. */
+    private Topology rail() {
+        int hosts = value("hosts", 32, 1, MAX_COUNT);
+        int rails = wiring.portsPerHost;
+        FatTree tree = tree(64, 2);
+        int perUnit = tree.portsDownPerLeaf();
+        double leaves = (double) Math.ceilDiv(hosts, perUnit) * rails;
+        for (int levels = 3; leaves > tree.mostLeaves() && levels <= MAX_LEVELS; levels++) {
+            tree = tree(64, levels);
         }
-        return value;
+        tree.build(wiring, hosts, leaves);
+        for (int i = 0; i < wiring.hostPorts(); i++) {
+            int host = i / rails;
+            wiring.attach(i, host / perUnit * rails + i % rails, host % perUnit);
+        }
+        return wiring.finish();
     }
 
-    /** The top tier faces down with all its ports, the others with half. */
-    private Topology tree(int radix, int levels) {
-        int half = radix / 2;
-        int topSwitches = Math.powExact(half, levels - 1);
-        int tierSwitches = 2 * topSwitches;
-        int hostPorts = radix * topSwitches;
-        int perLeaf = levels == 1 ? radix : half;
-        if (hostPorts % (adaptersPerHost * portsPerAdapter) != 0) {
-            throw new IllegalArgumentException("the leaves' %d ports do not divide among hosts of %d ports each"
-                    .formatted(hostPorts, adaptersPerHost * portsPerAdapter));
-        }
-        int adapters = hostPorts / portsPerAdapter;
-        for (int i = 0; i < adapters; i++) {
-            nodes.add(new Topology.NodePlan(i / adaptersPerHost + 1, HOST_GUIDS + 16L * (i + 1), portsPerAdapter));
-        }
-        for (int i = 0; i < hostPorts; i++) {
-            cables.add(new Topology.Cable(
-                    i / portsPerAdapter, i % portsPerAdapter + 1, adapters + i / perLeaf, i % perLeaf + 1));
-        }
-        for (int i = 0; i < tierSwitches * (levels - 1) + topSwitches; i++) {
-            nodes.add(new Topology.NodePlan(Topology.NodePlan.SWITCH, SWITCH_GUIDS + i + 1, radix));
-        }
-        // A switch's links go to those above it whose index differs from its own in this tier's digit alone.
-        for (int tier = 0, unit = 1; tier < levels - 1; tier++, unit *= half) {
-            int first = adapters + tier * tierSwitches;
-            for (int i = 0; i < tierSwitches; i++) {
-                int digit = tier == levels - 2 ? i / unit : i / unit % half;
-                for (int up = 0; up < half; up++) {
-                    int parent = first + tierSwitches + i + (up - digit) * unit;
-                    cables.add(new Topology.Cable(first + i, half + up + 1, parent, digit + 1));
+    private FatTree tree(int defaultRadix, int levels) {
+        String ratio = values.getOrDefault("oversubscription", "1").replaceFirst(":1$", "");
+        return new FatTree(
+                value("radix", defaultRadix, 2, Switch.MAX_PORTS),
+                levels,
+                number("oversubscription", ratio, 1, Switch.MAX_PORTS - 1));
+    }
+
+    /** Every two switches of a group have a cable, and every two groups as many as the global ports allow. */
+    private Topology dragonfly() {
+        int perGroup = value("switches", 4, 1, Switch.MAX_PORTS);
+        int global = value("global", 2, 1, Switch.MAX_PORTS);
+        int groups = value("groups", perGroup * global + 1, 2, perGroup * global + 1);
+        int firstLocal = attachHosts((double) groups * perGroup, 2, perGroup - 1 + global);
+        int firstGlobal = firstLocal + perGroup - 1;
+        for (int group = 0; group < groups; group++) {
+            int first = group * perGroup;
+            for (int one = 0; one < perGroup; one++) {
+                for (int other = one + 1; other < perGroup; other++) {
+                    wiring.join(first + one, firstLocal + other - 1, first + other, firstLocal + one);
+                }
+            }
+            for (int other = group + 1; other < groups; other++) {
+                for (int round = 0; round < perGroup * global / (groups - 1); round++) {
+                    int slot = round * (groups - 1) + other - group - 1;
+                    int farSlot = round * (groups - 1) + groups + group - other - 1;
+                    wiring.join(
+                            first + slot % perGroup,
+                            firstGlobal + slot / perGroup,
+                            other * perGroup + farSlot % perGroup,
+                            firstGlobal + farSlot / perGroup);
                 }
             }
         }
-        return new Topology(nodes, cables, lmc);
+        return wiring.finish();
+    }
+
+    /** After its hosts' ports, a switch has two for each dimension: to the next switch and to the one before. */
+    private Topology torus(String size) {
+        int[] rings = Stream.of(size.split("x", -1))
+                .mapToInt(ring -> number("each side of a torus, as in torus:4x4x2,", ring, 2, MAX_COUNT))
+                .toArray();
+        if (rings.length > MAX_DIMENSIONS) {
+            throw new IllegalArgumentException("a torus has at most " + MAX_DIMENSIONS + " dimensions");
+        }
+        double switches = IntStream.of(rings).asDoubleStream().reduce(1, (product, ring) -> product * ring);
+        int port = attachHosts(switches, 1, 2 * rings.length);
+        int stride = 1;
+        for (int ring : rings) {
+            for (int at = 0; at < switches; at++) {
+                int position = at / stride % ring;
+                wiring.join(at, port, at + ((position + 1) % ring - position) * stride, port + 1);
+            }
+            stride *= ring;
+            port += 2;
+        }
+        return wiring.finish();
+    }
+
+    /** Makes switches that all have hosts. Returns how many ports of each the hosts take. */
+    private int attachHosts(double switches, int defaultHosts, int otherPorts) {
+        int hosts = value("hosts-per-switch", defaultHosts, 1, Switch.MAX_PORTS);
+        int taken = hosts * wiring.portsPerHost;
+        wiring.populate(switches * hosts, switches, taken + otherPorts);
+        wiring.attachInOrder(taken);
+        return taken;
+    }
+
+    private int value(String name, int absent, int lowest, int highest) {
+        String text = values.get(name);
+        return text == null ? absent : number(name, text, lowest, highest);
+    }
+
+    private static int number(String name, String text, int lowest, int highest) {
+        return (int) Numbers.whole(name, text, lowest, highest);
     }
 }

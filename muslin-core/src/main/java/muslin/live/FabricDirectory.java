@@ -26,7 +26,7 @@ import org.jspecify.annotations.Nullable;
  * <ul>
  *   <li>{@code pid}: locked for as long as the fabric runs
  *   <li>{@code door}, {@code control}: the sockets for programs and for commands
- *   <li>{@code hosts}: a line for each host, with its address and its names, each followed by a tab
+ *   <li>{@code hosts}: a line for each host, with its address and the names that are its alone, each followed by a tab
  *   <li>{@code mpi-hosts}: the hosts as Open MPI reads them
  *   <li>{@code libmuslin.so}, {@code bin/muslin}: links to the shim and the launcher
  *   <li>{@code trees/HOST}: that host's {@code /sys} and {@code /dev}
@@ -116,12 +116,15 @@ public final class FabricDirectory {
     void furnish(Cluster cluster, String network, Installation installation) throws IOException {
         var hosts = new StringBuilder();
         var mpiHosts = new StringBuilder();
+        var places = new Places(cluster);
         for (Host host : cluster.hosts()) {
             mpiHosts.append(host.name()).append(" slots=1\n");
             hosts.append(network + "." + (host.number() >> 8) + "." + (host.number() & 0xFF) + "\t");
             for (Adapter adapter : host.adapters()) {
-                for (String alias : Places.aliases(adapter)) {
-                    hosts.append(alias).append('\t');
+                for (String alias : places.aliases(adapter)) {
+                    if (alias.chars().noneMatch(Character::isISOControl)) {
+                        hosts.append(alias).append('\t');
+                    }
                 }
             }
             hosts.append('\n');

@@ -1,152 +1,206 @@
 package muslin.sm;
 
+import static java.util.Objects.requireNonNull;
+
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.BitSet;
+import java.util.Collection;
 import java.util.HashMap;
 import java.util.List;
-import muslin.fabric.Node;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.function.ObjIntConsumer;
+import java.util.stream.Stream;
 import muslin.fabric.Port;
-import muslin.fabric.PortState;
 import muslin.fabric.Switch;
+import muslin.wire.PortAddress;
 
 /**
- * Shortest paths. Among equal ones a switch chooses by one digit of the destination's LID, and each tier takes the
- * next digit, so that a fat tree spreads its destinations evenly over every link.
+ * Fills the switches' tables. Among its {@link Ways} to a LID, a switch takes the one that would be least busy if every
+ * end port sent to every other. A fat tree so spreads its destinations evenly over every link, tier by tier.
  */
 final class Routing {
-    private static final int UNREACHED = Integer.MAX_VALUE;
+    /**
+     * A LID, and the port by which its switch reaches it.
+     *
+     * @param offset from its port's base LID
+     */
+    private record Destination(int lid, int offset, int port) {}
 
-    private final List<Switch> switches;
+    private final SwitchGraph graph;
+    private final Ways ways;
+    /** For each switch, the links that lead to the target in hand, and how many they are. */
+    private final int[][] choices;
 
-    /** For each switch, its links to other switches: the own port, and the index of the switch at the far end. */
-    private final int[][] linkPorts;
+    private final int[] choiceCounts;
 
-    private final int[][] neighbours;
-    private final int[] distance;
-    private final int[] byDistance;
+    /** For each switch, the sum of the loads along its least busy way to that target. */
+    private final double[] ahead;
 
-    private final int lmc;
+    /** For each choice of the switch in hand, the load on the link and beyond it. */
+    private final double[] busy = new double[Switch.MAX_PORTS];
 
-    Routing(List<Switch> switches, int lmc) {
-        this.lmc = lmc;
-        this.switches = switches;
-        int count = switches.size();
-        linkPorts = new int[count][];
-        neighbours = new int[count][];
-        distance = new int[count];
-        byDistance = new int[count];
-        var indexes = new HashMap<Node, Integer>();
-        for (int i = 0; i < count; i++) {
-            indexes.put(switches.get(i), i);
-        }
-        for (int i = 0; i < count; i++) {
-            int[] ports = new int[switches.get(i).ports().size()];
-            int[] far = new int[ports.length];
-            int links = 0;
-            for (Port port : switches.get(i).ports()) {
-                Port peer = port.peer();
-                Integer index = peer == null || port.state() == PortState.DOWN ? null : indexes.get(peer.node());
-                if (index != null) {
-                    ports[links] = port.number();
-                    far[links++] = index;
-                }
+    /** For each switch and link, the time that a byte takes. */
+    private final double[][] costs;
+
+    /** By offset, switch and link. Each offset is balanced by itself, since most programs use only base LIDs. */
+    private final Map<Integer, double[][]> loads = new HashMap<>();
+
+    /** For each switch and each of the destinations in hand, how many end ports send through it. */
+    private final int[][] senders;
+
+    private Routing(SwitchGraph graph, int[] ranks) {
+        this.graph = graph;
+        ways = new Ways(graph, ranks);
+        choices =
+                Stream.of(graph.neighbours).map(links -> new int[links.length]).toArray(int[][]::new);
+        choiceCounts = new int[graph.size()];
+        ahead = new double[graph.size()];
+        senders = new int[graph.size()][1 + graph.mostEdges()];
+        costs = Stream.of(graph.ports)
+                .map(ports -> Stream.of(ports)
+                        .mapToDouble(port ->
+                                (double) requireNonNull(port.link()).fullRate().femtosecondsPerByte())
+                        .toArray())
+                .toArray(double[][]::new);
+    }
+
+    /** Keeps the routes of the ranking whose busiest link is the least busy. */
+    static void route(List<Switch> switches, int topLid) {
+        var graph = new SwitchGraph(switches);
+        List<int[]> rankings = SwitchOrder.candidates(graph);
+        int best = 0;
+        double least = Double.MAX_VALUE;
+        for (int i = 0; i < rankings.size(); i++) {
+            double heaviest = new Routing(graph, rankings.get(i)).fillTables(topLid);
+            if (heaviest < least) {
+                least = heaviest;
+                best = i;
             }
-            linkPorts[i] = Arrays.copyOf(ports, links);
-            neighbours[i] = Arrays.copyOf(far, links);
+        }
+        if (best != rankings.size() - 1) {
+            new Routing(graph, rankings.get(best)).fillTables(topLid);
         }
     }
 
-    void route(int topLid) {
-        var lids = new ArrayList<List<Integer>>();
-        var leaves = new ArrayList<Integer>();
-        for (int i = 0; i < switches.size(); i++) {
-            switches.get(i).setTopLid(0);
-            switches.get(i).setTopLid(topLid);
-            lids.add(routeAttached(switches.get(i)));
-            if (lids.get(i).size() > 1) {
-                leaves.add(i);
+    /** Returns the heaviest load. */
+    private double fillTables(int topLid) {
+        graph.switches.forEach(relay -> relay.setTopLid(topLid));
+        var routed = new BitSet();
+        for (int target = 0; target < graph.size(); target++) {
+            for (List<Destination> destinations : destinations(target)) {
+                route(target, destinations);
+                destinations.forEach(destination -> routed.set(destination.lid));
             }
         }
-        int[] divisors = divisors(leaves);
-        int[] choices = new int[Switch.MAX_PORTS];
-        for (int target = 0; target < switches.size(); target++) {
-            int reached = measureFrom(List.of(target));
-            for (int rank = 1; rank < reached; rank++) {
-                int at = byDistance[rank];
-                int count = 0;
-                for (int link = 0; link < neighbours[at].length; link++) {
-                    if (distance[neighbours[at][link]] < distance[at]) {
-                        choices[count++] = linkPorts[at][link];
-                    }
-                }
-                for (int lid : lids.get(target)) {
-                    switches.get(at).setRoute(lid, choices[spread(lid) / divisors[at] % count]);
+        for (int lid = routed.nextClearBit(0); lid <= topLid; lid = routed.nextClearBit(lid + 1)) {
+            for (Switch relay : graph.switches) {
+                relay.setRoute(lid, Switch.NO_ROUTE);
+            }
+        }
+        return loads.values().stream()
+                .flatMap(Stream::of)
+                .flatMapToDouble(Arrays::stream)
+                .max()
+                .orElse(0);
+    }
+
+    /** The LIDs at a switch, by offset. */
+    private Collection<List<Destination>> destinations(int target) {
+        var byOffset = new TreeMap<Integer, List<Destination>>();
+        ObjIntConsumer<PortAddress> add = (address, port) -> {
+            for (int offset = 0; address.lid() != 0 && offset < 1 << address.lmc(); offset++) {
+                byOffset.computeIfAbsent(offset, _ -> new ArrayList<>())
+                        .add(new Destination(address.lid() + offset, offset, port));
+            }
+        };
+        add.accept(graph.switches.get(target).endPorts().getFirst().address(), 0);
+        for (Port port : graph.edges.get(target)) {
+            Port peer = requireNonNull(port.peer());
+            add.accept(peer.node().endPorts().get(peer.number() - 1).address(), port.number());
+        }
+        return byOffset.values();
+    }
+
+    private void route(int target, List<Destination> destinations) {
+        Destination[] batch = destinations.toArray(new Destination[0]);
+        double[][] load = loads.computeIfAbsent(
+                batch[0].offset,
+                _ -> Stream.of(costs).map(links -> new double[links.length]).toArray(double[][]::new));
+        int reached = ways.leadTo(target);
+        for (int at = 0; at < graph.size(); at++) {
+            Arrays.fill(senders[at], 0, batch.length, graph.edges.get(at).size());
+            if (at == target || ways.distance(at) == SwitchGraph.UNREACHED) {
+                for (Destination destination : batch) {
+                    graph.switches.get(at).setRoute(destination.lid, at == target ? destination.port : Switch.NO_ROUTE);
                 }
             }
+        }
+        for (int index = reached - 1; index > 0; index--) {
+            int at = ways.nearest(index);
+            choiceCounts[at] = ways.choices(at, choices[at]);
+        }
+        ahead[target] = 0;
+        for (int index = 1; index < reached; index++) {
+            int at = ways.nearest(index);
+            ahead[at] = weighChoices(at, load[at]);
+        }
+        for (int index = reached - 1; index > 0; index--) {
+            int at = ways.nearest(index);
+            forward(at, batch, load[at]);
         }
     }
 
-    /** Counts up from port to port, and also along one port's LIDs, so that those take different paths. */
-    private int spread(int lid) {
-        return (lid >> lmc) - 1 + lid % (1 << lmc);
+    /** Fills in {@link #busy}, and returns the least of it. */
+    private double weighChoices(int at, double[] load) {
+        int[] links = choices[at];
+        int[] neighbours = graph.neighbours[at];
+        double least = Double.MAX_VALUE;
+        for (int choice = 0; choice < choiceCounts[at]; choice++) {
+            double sum = load[links[choice]] + ahead[neighbours[links[choice]]];
+            busy[choice] = sum;
+            if (sum < least) {
+                least = sum;
+            }
+        }
+        return least;
     }
 
-    /** Routes the switch's own LID and those of its adapters, and returns them. */
-    private List<Integer> routeAttached(Switch relay) {
-        var lids = new ArrayList<Integer>();
-        lids.add(relay.endPorts().getFirst().address().lid());
-        relay.setRoute(lids.getLast(), 0);
-        for (Port port : relay.ports()) {
-            Port peer = port.peer();
-            if (peer != null && !(peer.node() instanceof Switch)) {
-                int base =
-                        peer.node().endPorts().get(peer.number() - 1).address().lid();
-                for (int lid = base; lid < base + (1 << lmc); lid++) {
-                    lids.add(lid);
-                    relay.setRoute(lid, port.number());
-                }
+    private void forward(int at, Destination[] batch, double[] load) {
+        Switch relay = graph.switches.get(at);
+        int count = choiceCounts[at];
+        weighChoices(at, load);
+        // Ties go to another link for each offset, so that a port's LIDs take different paths.
+        int offset = batch[0].offset;
+        boolean lastButOne = ways.distance(at) == 2;
+        int firstChoice = (offset + offset / count * ways.distance(at)) % count;
+        for (int i = 0; i < batch.length; i++) {
+            // What goes to a switch itself, or only comes from one, is too little to count.
+            int sending = batch[i].port == 0 ? 0 : senders[at][i];
+            int choice = sending == 0 ? batch[i].lid % count : leastBusy(firstChoice, count);
+            int link = choices[at][choice];
+            int far = graph.neighbours[at][link];
+            double added = sending * costs[at][link];
+            load[link] += added;
+            busy[choice] += added;
+            senders[far][i] += sending;
+            if (lastButOne) {
+                // The last hop has no way round, so the switches still to choose are told of its load at once.
+                ahead[far] += added / choiceCounts[far];
             }
+            relay.setRoute(batch[i].lid, graph.ports[at][link].number());
         }
-        return lids;
     }
 
-    /** For each switch, the product of the numbers of upward links on the way up to it. */
-    private int[] divisors(List<Integer> leaves) {
-        int[] divisors = new int[switches.size()];
-        Arrays.fill(divisors, 1);
-        int reached = measureFrom(leaves);
-        for (int rank = 0; rank < reached; rank++) {
-            int at = byDistance[rank];
-            int upward = 0;
-            for (int far : neighbours[at]) {
-                upward += distance[far] > distance[at] ? 1 : 0;
-            }
-            for (int far : neighbours[at]) {
-                if (distance[far] > distance[at]) {
-                    divisors[far] = Math.clamp((long) divisors[at] * upward, divisors[far], Switch.TABLE_CAPACITY);
-                }
+    private int leastBusy(int firstChoice, int count) {
+        int best = firstChoice;
+        for (int i = firstChoice + 1; i < firstChoice + count; i++) {
+            int choice = i < count ? i : i - count;
+            if (busy[choice] < busy[best]) {
+                best = choice;
             }
         }
-        return divisors;
-    }
-
-    /** A breadth-first search. Returns how many switches it reached. */
-    private int measureFrom(List<Integer> roots) {
-        Arrays.fill(distance, UNREACHED);
-        int reached = 0;
-        for (int root : roots) {
-            distance[root] = 0;
-            byDistance[reached++] = root;
-        }
-        for (int rank = 0; rank < reached; rank++) {
-            int at = byDistance[rank];
-            for (int far : neighbours[at]) {
-                if (distance[far] == UNREACHED) {
-                    distance[far] = distance[at] + 1;
-                    byDistance[reached++] = far;
-                }
-            }
-        }
-        return reached;
+        return best;
     }
 }

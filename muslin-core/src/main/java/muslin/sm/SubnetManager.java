@@ -1,8 +1,13 @@
 package muslin.sm;
 
+import static java.util.Objects.requireNonNull;
+
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
+import java.util.function.Consumer;
 import muslin.engine.Engine;
 import muslin.engine.Timer;
 import muslin.fabric.EndPort;
@@ -13,12 +18,16 @@ import muslin.fabric.Switch;
 import muslin.wire.Grh;
 import muslin.wire.Mad;
 import muslin.wire.MadPort;
+import muslin.wire.PortAddress;
 import muslin.wire.ib.SmInfo;
+import org.jspecify.annotations.Nullable;
 
 /** Gives out LIDs, routes the switches and activates the links. It lives at one end port, where it answers SMInfo. */
 public final class SubnetManager implements MadPort.Listener {
     /** From a link's change to the sweep that deals with it. */
     public static final long SWEEP_DELAY_PS = Engine.MILLISECOND;
+
+    private record Block(int lid, int lmc) {}
 
     private final List<Node> nodes;
     private final List<Switch> switches = new ArrayList<>();
@@ -27,9 +36,10 @@ public final class SubnetManager implements MadPort.Listener {
     private final EndPort home;
     private final MadPort mads;
     private int activity;
-    private int lmc;
-    private int topLid;
-    private boolean routesAreStale = true;
+    private Map<EndPort, Integer> wantedLmcs = Map.of();
+
+    /** The cables and LIDs that the tables were made for. */
+    private List<@Nullable Object> routedFor = List.of();
 
     public SubnetManager(Engine engine, List<Node> nodes, EndPort home, MadPort mads, Attributes attributes) {
         administrator = new SubnetAdministrator(engine, nodes, home, mads, attributes, this::describe);
@@ -39,51 +49,41 @@ public final class SubnetManager implements MadPort.Listener {
         this.mads = mads;
     }
 
-    /** LIDs follow the order of the nodes. Each port of an adapter gets 2^{@code lmc} of them. */
-    public void start(int lmc) {
-        var endPorts = new ArrayList<EndPort>();
-        this.lmc = lmc;
+    /** Ports keep the LIDs that they have. The others get theirs in the order of the nodes, with the given LMC or 0. */
+    public void start(Map<EndPort, Integer> lmcs) {
+        wantedLmcs = lmcs;
         for (Node node : nodes) {
-            endPorts.addAll(node.endPorts());
             if (node instanceof Switch relay) {
                 switches.add(relay);
             }
         }
-        int[] lids = new int[endPorts.size()];
-        int nextLid = 1;
-        for (int i = 0; i < lids.length; i++) {
-            int span = 1 << maskBits(endPorts.get(i), lmc);
-            lids[i] = Math.ceilDiv(nextLid, span) * span;
-            nextLid = lids[i] + span;
-        }
-        int ownLid = lids[endPorts.indexOf(home)];
-        for (int i = 0; i < lids.length; i++) {
-            EndPort port = endPorts.get(i);
-            port.address().assign(Grh.LINK_LOCAL_PREFIX, lids[i], maskBits(port, lmc), ownLid);
-        }
-        topLid = nextLid - 1;
         sweep();
-        nodes.forEach(node -> node.watch(this::notice));
+        Consumer<Port> watcher = this::notice;
+        nodes.forEach(node -> node.watch(watcher));
         home.hostManager(true);
         mads.listen(this);
         mads.listen(administrator);
     }
 
-    /** The routes to an adapter stay while its link is down, since there is no other way to it. */
     private void notice(Port port) {
         if (port.state() == PortState.DOWN || port.state() == PortState.INIT) {
-            Port peer = port.peer();
-            routesAreStale |= peer == null || (port.node() instanceof Switch && peer.node() instanceof Switch);
-            if (!sweep.isRunning()) {
-                sweep.start(SWEEP_DELAY_PS);
-            }
+            sweepSoon();
+        }
+    }
+
+    /** For a change that no link announces, such as another LID. */
+    public void sweepSoon() {
+        if (!sweep.isRunning()) {
+            sweep.start(SWEEP_DELAY_PS);
         }
     }
 
     private void sweep() {
-        if (routesAreStale) {
-            routesAreStale = false;
-            new Routing(switches, lmc).route(topLid);
+        int topLid = giveLids();
+        List<@Nullable Object> now = routingInputs();
+        if (!now.equals(routedFor)) {
+            routedFor = now;
+            Routing.route(switches, topLid);
         }
         for (Node node : nodes) {
             for (Port port : node.ports()) {
@@ -94,8 +94,45 @@ public final class SubnetManager implements MadPort.Listener {
         administrator.linksChanged();
     }
 
-    private static int maskBits(EndPort port, int lmc) {
-        return port.address().port() == 0 ? 0 : lmc;
+    /** Of two ports with one LID the first keeps it. Returns the highest LID. */
+    private int giveLids() {
+        var space = new LidSpace();
+        var blocks = new LinkedHashMap<EndPort, Block>();
+        var needy = new ArrayList<EndPort>();
+        for (Node node : nodes) {
+            for (EndPort port : node.endPorts()) {
+                PortAddress address = port.address();
+                if (space.take(address.lid(), address.lmc())) {
+                    blocks.put(port, new Block(address.lid(), address.lmc()));
+                } else if (address.lid() != 0
+                        || node instanceof Switch
+                        || port.equals(home)
+                        || node.port(address.port()).peer() != null) {
+                    needy.add(port);
+                }
+            }
+        }
+        for (EndPort port : needy) {
+            int lmc = wantedLmcs.getOrDefault(port, 0);
+            int lid = space.takeFresh(lmc);
+            blocks.put(port, lid != 0 ? new Block(lid, lmc) : new Block(space.takeFresh(0), 0));
+        }
+        int ownLid = requireNonNull(blocks.get(home)).lid;
+        blocks.forEach((port, block) -> port.address().assign(Grh.LINK_LOCAL_PREFIX, block.lid, block.lmc, ownLid));
+        return space.top();
+    }
+
+    private List<@Nullable Object> routingInputs() {
+        var inputs = new ArrayList<@Nullable Object>();
+        for (Switch relay : switches) {
+            relay.ports().forEach(port -> inputs.add(SwitchGraph.routedPeer(port)));
+        }
+        for (Node node : nodes) {
+            node.endPorts()
+                    .forEach(port -> inputs.add(
+                            new Block(port.address().lid(), port.address().lmc())));
+        }
+        return inputs;
     }
 
     @Override

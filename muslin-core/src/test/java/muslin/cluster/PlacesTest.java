@@ -21,7 +21,8 @@ class PlacesTest {
                 "node2 muslin0",
                 "0x024d550000000020",
                 "0x24D550000000021",
-                "024d:5500:0000:0020"
+                "024d:5500:0000:0020",
+                "\"H-024d550000000020\""
             })
     void hostAnswersToItsNameDescriptionAndGuids(String name) {
         assertEquals(2, places.host(name).number());
@@ -31,6 +32,7 @@ class PlacesTest {
     @Test
     void placeIsOnePortOrAllOfANodes() {
         assertEquals(List.of(places.node("switch1").port(3)), places.ports("switch1:3"));
+        assertEquals(places.ports("switch1:3"), places.ports("\"S-024d550100000001\"[3]"));
         assertEquals(3, places.ports("switch1").size());
     }
 
@@ -52,5 +54,20 @@ class PlacesTest {
     @Test
     void switchIsNoHost() {
         assertThrows(IllegalArgumentException.class, () -> places.host("switch1"));
+    }
+
+    @Test
+    void changedDescriptionIsFoundUnlessItIsShared() {
+        places.node("node1").setDescription("gpu7 mlx5_0");
+        places.node("node2").setDescription("gpu7 mlx5_1");
+        assertEquals(2, places.host("GPU7 mlx5_1").number());
+        assertThrows(IllegalArgumentException.class, () -> places.node("node2 muslin0"));
+        assertEquals(
+                "'gpu7' fits 2 nodes: give one of node1, node2",
+                assertThrows(IllegalArgumentException.class, () -> places.node("gpu7"))
+                        .getMessage());
+        assertEquals(
+                List.of("node1", "gpu7 mlx5_0", "0x024d550000000010", "0x024d550000000011"),
+                places.aliases(places.node("node1")));
     }
 }
