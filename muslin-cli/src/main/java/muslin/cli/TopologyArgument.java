@@ -1,22 +1,25 @@
 package muslin.cli;
 
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.function.Consumer;
-import muslin.cluster.files.Draft;
-import java.nio.file.Files;
-import muslin.cluster.files.NetFile;
-import java.nio.file.Path;
 import java.util.regex.Pattern;
 import muslin.cluster.Topology;
 import muslin.cluster.TopologySpec;
+import muslin.cluster.files.Draft;
+import muslin.cluster.files.NetFile;
 import muslin.text.UserFiles;
 
 /** What {@code --topology} takes. */
 final class TopologyArgument {
-    static final String HELP = "A file (ibnetdiscover's output, an ibsim net file or YAML), or " + TopologySpec.FORMS + ".";
+    static final String HELP =
+            "A file (ibnetdiscover's output, an ibsim net file or YAML), or " + TopologySpec.FORMS + ".";
 
     private static final int SHOWN_WARNINGS = 20;
-    private static final Pattern YAML_KEY = Pattern.compile("^[{\\s]{0,8}\"?(?:adapters|routers|switches|links)\"? *:(?: *$| *[\\[#])", Pattern.MULTILINE | Pattern.CASE_INSENSITIVE);
+    private static final Pattern YAML_KEY = Pattern.compile(
+            "^[{\\s]{0,8}\"?(?:adapters|routers|switches|links)\"? *:(?: *$| *[\\[#])",
+            Pattern.MULTILINE | Pattern.CASE_INSENSITIVE);
 
     /** How far into a file its first YAML key may be, if its name does not say that it is YAML. */
     private static final int YAML_HEAD = 1 << 16;
@@ -45,10 +48,14 @@ final class TopologyArgument {
             return TopologySpec.parse(text);
         }
         if (!Files.exists(file) && text.matches("[\\w-]+")) {
-            throw new IllegalArgumentException("'" + text + "' is not a topology or a file: give a file's path, or " + TopologySpec.FORMS);
+            throw new IllegalArgumentException(
+                    "'" + text + "' is not a topology or a file: give a file's path, or " + TopologySpec.FORMS);
         }
         String content = UserFiles.readText(file, Draft.MAX_BYTES);
-        boolean isYaml = text.matches("(?i).*\\.ya?ml") || YAML_KEY.matcher(content).region(0, Math.min(content.length(), YAML_HEAD)).find();
+        boolean isYaml = text.matches("(?i).*\\.ya?ml")
+                || YAML_KEY.matcher(content)
+                        .region(0, Math.min(content.length(), YAML_HEAD))
+                        .find();
         return isYaml ? TopologyYaml.read(Yaml.parse(file, content), warnings) : NetFile.parse(file, content, warnings);
     }
 }

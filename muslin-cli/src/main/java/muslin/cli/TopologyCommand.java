@@ -1,34 +1,50 @@
 package muslin.cli;
 
-import java.util.concurrent.Callable;
-import picocli.CommandLine.Command;
-import java.io.FileDescriptor;
-import java.io.FileOutputStream;
-import muslin.cluster.files.Graphviz;
-import java.io.IOException;
-import java.util.LinkedHashMap;
-import muslin.text.Nearest;
-import muslin.cluster.files.NetText;
-import org.jspecify.annotations.Nullable;
-import picocli.CommandLine.Option;
-import picocli.CommandLine.Parameters;
-import java.nio.file.Path;
-import java.io.PrintWriter;
-import muslin.cluster.Topology;
-import java.util.TreeMap;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import java.io.FileDescriptor;
+import java.io.FileOutputStream;
+import java.io.IOException;
+import java.io.PrintWriter;
+import java.nio.file.Path;
+import java.util.LinkedHashMap;
+import java.util.TreeMap;
+import java.util.concurrent.Callable;
+import muslin.cluster.Topology;
+import muslin.cluster.files.Graphviz;
+import muslin.cluster.files.NetText;
+import muslin.text.Nearest;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+
 /** {@code muslin topology}. */
-@Command(description = "Check a topology and count its nodes and links, or export it.", sortOptions = false,
-    footer = {"%nExamples:", "  muslin topology cluster.topo", "  muslin topology torus:4x4 --export graphviz | neato -Tsvg >torus.svg"})
+@Command(
+        description = "Check a topology and count its nodes and links, or export it.",
+        sortOptions = false,
+        footer = {
+            "%nExamples:",
+            "  muslin topology cluster.topo",
+            "  muslin topology torus:4x4 --export graphviz | neato -Tsvg >torus.svg"
+        })
 final class TopologyCommand implements Callable<Integer> {
-    private enum Format { IBNETDISCOVER, YAML, GRAPHVIZ, DOT }
+    private enum Format {
+        IBNETDISCOVER,
+        YAML,
+        GRAPHVIZ,
+        DOT
+    }
 
     @Parameters(paramLabel = "SPEC|FILE", description = TopologyArgument.HELP)
     String source = "";
 
-    @Option(names = {"--export", "--format"}, paramLabel = "FORMAT", description = "Print it as ibnetdiscover, yaml or graphviz.")
-    @Nullable String format;
+    @Option(
+            names = {"--export", "--format"},
+            paramLabel = "FORMAT",
+            description = "Print it as ibnetdiscover, yaml or graphviz.")
+    @Nullable
+    String format;
 
     @Option(names = "--json", description = "Print the counts as one JSON object.")
     boolean json;
@@ -57,7 +73,12 @@ final class TopologyCommand implements Callable<Integer> {
         var counts = new LinkedHashMap<String, Object>();
         counts.put("switches", topology.count(Topology.Kind.SWITCH));
         counts.put("adapters", topology.count(Topology.Kind.ADAPTER));
-        counts.put("hosts", topology.nodes().stream().mapToInt(Topology.NodePlan::host).max().orElse(0));
+        counts.put(
+                "hosts",
+                topology.nodes().stream()
+                        .mapToInt(Topology.NodePlan::host)
+                        .max()
+                        .orElse(0));
         counts.put("routers", topology.count(Topology.Kind.ROUTER));
         counts.put("links", topology.cables().size());
         var rates = new TreeMap<String, Integer>();

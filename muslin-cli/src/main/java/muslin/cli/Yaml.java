@@ -1,8 +1,5 @@
 package muslin.cli;
 
-import java.util.function.Consumer;
-import muslin.cluster.files.Line;
-
 import java.nio.file.Path;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
@@ -10,8 +7,10 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.Supplier;
+import muslin.cluster.files.Line;
 import muslin.text.Nearest;
 import muslin.text.UserFiles;
 import org.jspecify.annotations.Nullable;
@@ -57,11 +56,13 @@ final class Yaml {
         }
 
         void ifPresent(String key, Consumer<Yaml> action) {
-    Yaml value = get(key);
-    if (value != null) { action.accept(value); }
-}
+            Yaml value = get(key);
+            if (value != null) {
+                action.accept(value);
+            }
+        }
 
-List<Yaml> list(String key) {
+        List<Yaml> list(String key) {
             Yaml value = get(key);
             return value == null ? List.of() : value.list();
         }
@@ -171,18 +172,18 @@ List<Yaml> list(String key) {
     }
 
     Line line() {
-    return line(file, node == null ? Optional.empty() : node.getStartMark());
-}
+        return line(file, node == null ? Optional.empty() : node.getStartMark());
+    }
 
-private static Line line(Path file, Optional<Mark> mark) {
-    return new Line(file, mark.map(Mark::getLine).orElse(0) + 1);
-}
+    private static Line line(Path file, Optional<Mark> mark) {
+        return new Line(file, mark.map(Mark::getLine).orElse(0) + 1);
+    }
 
-IllegalArgumentException mistake(String message) {
-    return line().mistake(message);
-}
+    IllegalArgumentException mistake(String message) {
+        return line().mistake(message);
+    }
 
-private static IllegalArgumentException mistake(Path file, Optional<Mark> mark, String message) {
-    return line(file, mark).mistake(message);
-}
+    private static IllegalArgumentException mistake(Path file, Optional<Mark> mark, String message) {
+        return line(file, mark).mistake(message);
+    }
 }

@@ -1,7 +1,5 @@
 package muslin.cluster;
 
-import muslin.wire.Route;
-
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -11,7 +9,6 @@ import muslin.adapter.Adapter;
 import muslin.engine.Engine;
 import muslin.fabric.EndPort;
 import muslin.fabric.Link;
-import muslin.fabric.LinkRate;
 import muslin.fabric.Node;
 import muslin.fabric.Port;
 import muslin.fabric.Switch;
@@ -48,7 +45,10 @@ public final class Cluster {
             mads.add(add(topology.nodes().get(i), labels.get(i)));
         }
         for (Topology.Cable cable : topology.cables()) {
-            Link.connect(port(cable.one()), port(cable.other()), Objects.requireNonNullElse(options.linkRate(), cable.rateOrDefault()));
+            Link.connect(
+                    port(cable.one()),
+                    port(cable.other()),
+                    Objects.requireNonNullElse(options.linkRate(), cable.rateOrDefault()));
         }
         Map<EndPort, Integer> lmcs = presetLids(topology);
         manager = options.managed() ? newManager(topology, mads) : null;
@@ -120,7 +120,8 @@ public final class Cluster {
                 engine,
                 nodes,
                 nodes.get(home.node()).endPorts().get(home.port() - 1),
-                mads.get(home.node()).get(home.port() - 1), AttributeReader::get);
+                mads.get(home.node()).get(home.port() - 1),
+                AttributeReader::get);
     }
 
     Port port(Topology.End end) {

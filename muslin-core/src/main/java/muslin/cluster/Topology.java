@@ -67,8 +67,10 @@ public record Topology(List<NodePlan> nodes, List<Cable> cables, Map<String, End
 
     /** One link. Without a rate it has the default one. */
     public record Cable(End one, End other, @Nullable LinkRate rate) {
-    public LinkRate rateOrDefault() { return rate != null ? rate : LinkRate.DEFAULT; }
-}
+        public LinkRate rateOrDefault() {
+            return rate != null ? rate : LinkRate.DEFAULT;
+        }
+    }
 
     /** What a node goes by. Only an adapter has a device name. */
     public record Label(String name, String description, String device) {}
