@@ -7,12 +7,10 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CopyOnWriteArrayList;
-import java.util.function.Consumer;
 import java.util.function.Function;
 import muslin.capture.Capture;
 import muslin.cluster.Census;
 import muslin.cluster.Cluster;
-import muslin.cluster.ClusterOptions;
 import muslin.cluster.Explanation;
 import muslin.cluster.Places;
 import muslin.cluster.PortSnapshot;
@@ -42,13 +40,10 @@ public final class Fabric implements AutoCloseable {
         captures = new Captures(live);
     }
 
-    /** The first faults are set before any time has passed. */
-    public static Fabric start(
-            String name, ClusterOptions options, Consumer<Faults> firstFaults, Installation installation)
+    public static Fabric start(String name, FabricSetup setup, Installation installation)
             throws IOException, InterruptedException {
-        var cluster = new Cluster(new Engine(), options, LiveFabric.COPY_HOLD_PS);
-        var faults = new Faults(cluster);
-        firstFaults.accept(faults);
+        var cluster = new Cluster(new Engine(), setup.options(), LiveFabric.COPY_HOLD_PS);
+        Faults faults = setup.applyTo(cluster);
         return new Fabric(name, LiveFabric.start(name, cluster, installation), faults);
     }
 

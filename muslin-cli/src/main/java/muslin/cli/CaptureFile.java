@@ -8,10 +8,8 @@ import muslin.capture.Capture;
 import muslin.text.UserFiles;
 
 /** The file of {@code --capture}, which gets what every host sends for as long as the fabric runs. */
-final class CaptureFile {
-    private CaptureFile() {}
-
-    static Capture start(Fabric fabric, Path file, int snapBytes) {
+record CaptureFile(Path file, int snapBytes) {
+    void start(Fabric fabric) {
         OutputStream out = UserFiles.create(file);
         Capture capture = fabric.startCapture(null, new Capture.Options(snapBytes, Long.MAX_VALUE, false));
         fabric.awaitOnClose(Thread.ofPlatform().daemon().name("muslin-capture").start(() -> {
@@ -21,6 +19,5 @@ final class CaptureFile {
                 System.err.println("muslin: the capture in " + file + " is cut short: " + failure.getMessage());
             }
         }));
-        return capture;
     }
 }

@@ -7,10 +7,10 @@ import java.util.Objects;
 import java.util.SplittableRandom;
 import java.util.function.Function;
 import muslin.Fabric;
+import muslin.FabricSetup;
 import muslin.capture.Capture;
 import muslin.cluster.ClusterOptions;
 import muslin.cluster.Topology;
-import muslin.cluster.TopologySpec;
 import muslin.fabric.LinkRate;
 import muslin.live.Installation;
 import muslin.text.Nearest;
@@ -20,6 +20,9 @@ import picocli.CommandLine.Option;
 
 /** The options of the commands that start a fabric. Each overrides the key of its name in the configuration file. */
 final class FabricFlags {
+    static final List<String> KEYS =
+            List.of("topology", "link-speed", "sm", "device-name", "seed", "capture", "snaplen", "faults");
+
     private enum Manager {
         BUILTIN,
         NONE
@@ -81,7 +84,6 @@ final class FabricFlags {
     Path configFile;
 
     private final String defaultTopology;
-    private Yaml.@Nullable Mapping config;
 
     FabricFlags(String defaultTopology) {
         this.defaultTopology = defaultTopology;
@@ -97,19 +99,14 @@ final class FabricFlags {
     }
 
     Fabric start(String name) throws IOException, InterruptedException {
-        config = configFile == null
-                ? null
-                : Yaml.read(configFile)
-                        .mapping("topology", "link-speed", "sm", "device-name", "seed", "capture", "snaplen", "faults");
-        int snap = Objects.requireNonNullElse(
-                setting("snaplen", snapBytes, CaptureCommand::parseSnapBytes), Capture.Options.WHOLE_PACKETS);
-        Fabric fabric = Fabric.start(
-                name, options(), FaultEntries.read(config == null ? List.of() : config.list("faults")), installation());
+        Yaml.Mapping file = configFile == null ? null : Yaml.read(configFile).mapping(KEYS.toArray(String[]::new));
+        FabricSetup setup = setup(file);
+        CaptureFile capture = capture(file);
+        Fabric fabric = Fabric.start(name, setup, installation());
         try {
-            setting(
-                    "capture",
-                    capture,
-                    file -> CaptureFile.start(fabric, directoryOf(capture).resolve(file), snap));
+            if (capture != null) {
+                capture.start(fabric);
+            }
             ControlServer.serve(fabric);
         } catch (IOException | IllegalArgumentException failure) {
             fabric.close();
@@ -118,29 +115,48 @@ final class FabricFlags {
         return fabric;
     }
 
-    private ClusterOptions options() {
-        Topology plan = setting("topology", topology, text -> TopologyArgument.resolve(text, directoryOf(topology)));
-        return new ClusterOptions(
-                plan != null ? plan : TopologySpec.parse(defaultTopology),
-                setting("link-speed", linkSpeed, LinkRate::parse),
+    /** What the flags and the file's {@link #KEYS} come to. */
+    FabricSetup setup(Yaml.@Nullable Mapping file) {
+        Topology plan =
+                setting(file, "topology", topology, text -> TopologyArgument.resolve(text, directory(file, topology)));
+        var options = new ClusterOptions(
+                plan != null ? plan : TopologyArgument.resolve(defaultTopology, Path.of("")),
+                setting(file, "link-speed", linkSpeed, LinkRate::parse),
                 Objects.requireNonNullElse(
-                        setting("device-name", deviceName, ClusterOptions::checkDeviceName),
+                        setting(file, "device-name", deviceName, ClusterOptions::checkDeviceName),
                         ClusterOptions.DEFAULT_DEVICE_NAME),
-                setting("sm", manager, text -> Nearest.constant("a subnet manager", text, Manager.class))
+                setting(file, "sm", manager, text -> Nearest.constant("a subnet manager", text, Manager.class))
                         != Manager.NONE,
                 Objects.requireNonNullElse(
-                        setting("seed", seed, text -> Numbers.whole("the seed", text, Long.MIN_VALUE, Long.MAX_VALUE)),
+                        setting(
+                                file,
+                                "seed",
+                                seed,
+                                text -> Numbers.whole("the seed", text, Long.MIN_VALUE, Long.MAX_VALUE)),
                         ClusterOptions.DEFAULT_SEED));
+        return new FabricSetup(options, _ -> {}, FaultEntries.read(file == null ? List.of() : file.list("faults")));
+    }
+
+    @Nullable
+    CaptureFile capture(Yaml.@Nullable Mapping file) {
+        int snap = Objects.requireNonNullElse(
+                setting(file, "snaplen", snapBytes, CaptureCommand::parseSnapBytes), Capture.Options.WHOLE_PACKETS);
+        return setting(
+                file,
+                "capture",
+                capture,
+                path -> new CaptureFile(directory(file, capture).resolve(path), snap));
     }
 
     /** A path in the configuration file is relative to that file. */
-    private Path directoryOf(@Nullable String flag) {
-        return flag != null || config == null ? Path.of("") : config.whole().directory();
+    private static Path directory(Yaml.@Nullable Mapping file, @Nullable String flag) {
+        return flag != null || file == null ? Path.of("") : file.whole().directory();
     }
 
-    private <T> @Nullable T setting(String key, @Nullable String flag, Function<String, T> parser) {
+    private static <T> @Nullable T setting(
+            Yaml.@Nullable Mapping file, String key, @Nullable String flag, Function<String, T> parser) {
         if (flag == null) {
-            Yaml value = config == null ? null : config.get(key);
+            Yaml value = file == null ? null : file.get(key);
             return value == null ? null : value.as(parser);
         }
         try {

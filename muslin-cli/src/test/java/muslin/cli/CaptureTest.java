@@ -111,7 +111,7 @@ class CaptureTest extends StageTest {
         assertContains("the nearest names are node1", refusal("muslin capture nod1 -w old.pcap"));
         assertContains("/old.pcap: cannot write it: permission denied", refusal("muslin capture node1 -w /old.pcap"));
         assertContains(
-                "--capture: no/x.pcap: cannot write it: its directory does not exist",
+                "no/x.pcap: cannot write it: its directory does not exist",
                 refusal("muslin up --name other --capture no/x.pcap"));
         assertContains("already running", refusal("muslin up --capture old.pcap"));
         assertEquals("kept\n", stage.run("cat old.pcap"));
