@@ -21,10 +21,14 @@ final class Table {
         }
 
         String median(ToDoubleFunction<Sample> figure) {
-            double[] values = sorted(figure);
-            double median = (values[values.length / 2] + values[(values.length - 1) / 2]) / 2;
-            return median > 0 && Double.isFinite(median) ? rounded(median) : "-";
+            return Table.median(sorted(figure));
         }
+    }
+
+    /** Takes sorted figures. */
+    static String median(double[] values) {
+        double median = (values[values.length / 2] + values[(values.length - 1) / 2]) / 2;
+        return median > 0 && Double.isFinite(median) ? rounded(median) : "-";
     }
 
     boolean recording = true;

@@ -4,6 +4,7 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.regex.Pattern;
 import muslin.cluster.Topology;
 import muslin.fabric.Node;
 import muslin.sm.LidSpace;
@@ -15,6 +16,8 @@ final class Identities {
 
     /** Leaves room for the GUIDs of a node's ports. */
     private static final int FRESH_STEP = 256;
+
+    private static final Pattern CONTROL = Pattern.compile("\\p{Cntrl}");
 
     private final Draft draft;
 
@@ -87,7 +90,9 @@ final class Identities {
         var identity = new Topology.Identity(
                 guid, node.systemGuid == 0 ? guid : node.systemGuid, node.vendorId, node.deviceId);
         // As ibnetdiscover shows them.
-        String description = node.description == null ? null : node.description.replaceAll("\\p{Cntrl}", " ");
+        String description = node.description == null
+                ? null
+                : CONTROL.matcher(node.description).replaceAll(" ");
         return new Topology.NodePlan(node.kind, host, node.id, description, identity, node.ports(), addresses);
     }
 

@@ -85,9 +85,6 @@ public final class NetFile {
 
     private void read(Line line, String content, boolean isLast) {
         Matcher port = PORT_START.matcher(content);
-        Matcher setting = NetSettings.LINE.matcher(content);
-        Matcher header = HEADER.matcher(content);
-        Matcher include = INCLUDE.matcher(content);
         if (port.lookingAt()) {
             readPort(
                     line,
@@ -95,9 +92,16 @@ public final class NetFile {
                     Integer.parseInt(port.group(2)),
                     content.substring(port.end()),
                     isLast);
-        } else if (setting.matches()) {
+            return;
+        }
+        Matcher setting = NetSettings.LINE.matcher(content);
+        if (setting.matches()) {
             settings.set(line, setting);
-        } else if (header.lookingAt()) {
+            return;
+        }
+        Matcher header = HEADER.matcher(content);
+        Matcher include = INCLUDE.matcher(content);
+        if (header.lookingAt()) {
             readHeader(line, header, content.substring(header.end()));
         } else if (PortList.isEntry(content)) {
             portList.read(line, content);
@@ -185,7 +189,7 @@ public final class NetFile {
         }
         Rates.Masks masks = settings.masks;
         for (String word : words) {
-            if (word.matches("[wseWSE]=.*")) {
+            if (word.startsWith("=", 1) && "wseWSE".indexOf(word.charAt(0)) >= 0) {
                 masks = masks.with(word, word.substring(2));
             }
         }
