@@ -65,6 +65,7 @@ class OpenSmTest {
         server.succeed();
         assertTrue(stage.sysfs("node9", "counters/port_rcv_data") - before > 20 * 1024);
         assertFalse(manager.log().contains("ERR "), manager.log());
+        assertEquals("", stage.run("muslin why"));
     }
 
     @Test
@@ -74,15 +75,13 @@ class OpenSmTest {
         Matcher firstSwitch = Pattern.compile("\"(switch\\d+)\"\n\\[(\\d+)]").matcher(trace);
         assertTrue(firstSwitch.find(), trace);
         String place = firstSwitch.group(1) + ":" + firstSwitch.group(2);
-        String portState = "muslin on node16 ibportstate -D 0,1 " + firstSwitch.group(2);
-
-        stage.run(portState + " disable");
+        String fault = stage.run("muslin fault link-down " + place).strip();
 
         manager.awaitLog("num:128", 1).awaitLog("SUBNET UP", 2);
         assertEquals(47, activeLinks());
         write("node16", "node3", "");
         assertTrue(port(place).at("/counters/port_xmit_data").asLong() < WRITTEN_WORDS / 10);
-        stage.run(portState + " enable");
+        stage.run("muslin fault clear " + fault);
         Running.await(() -> activeLinks() == 48, manager::log);
     }
 
@@ -154,6 +153,7 @@ class OpenSmTest {
                         .asLong()
                 > 0);
         manager.awaitLog("num:259", 1);
+        assertTrue(stage.run("muslin why node8").contains("not in the partition of P_Key 0x8022"));
     }
 
     @Test
