@@ -7,6 +7,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.function.BiConsumer;
 import java.util.function.Function;
 import muslin.capture.Capture;
 import muslin.cluster.Census;
@@ -16,6 +17,7 @@ import muslin.cluster.Places;
 import muslin.cluster.PortSnapshot;
 import muslin.cluster.WriteStream;
 import muslin.cluster.fault.Faults;
+import muslin.cluster.traffic.Workload;
 import muslin.engine.Engine;
 import muslin.kernel.Inventory;
 import muslin.live.Installation;
@@ -146,6 +148,11 @@ public final class Fabric implements AutoCloseable {
                     return intact;
                 })
                 .join();
+    }
+
+    /** Starts the flows that the filler adds. It must not keep its arguments. {@link Traffic#await} must follow. */
+    public Traffic startTraffic(BiConsumer<Cluster, Workload> filler) {
+        return live.call(cluster -> new Traffic(live, cluster, filler));
     }
 
     public boolean isClosed() {

@@ -4,20 +4,24 @@ import java.lang.foreign.MemorySegment;
 import java.util.List;
 import java.util.function.Consumer;
 import muslin.adapter.Adapter;
+import muslin.adapter.AdapterPort;
 import muslin.transport.Access;
 import muslin.transport.CompletionQueue;
+import muslin.transport.HostMemory;
 import muslin.transport.Limits;
 import muslin.transport.MemoryRegion;
 import muslin.transport.PostedRequests;
 import muslin.transport.ProtectionDomain;
 import muslin.transport.QpAttributes;
 import muslin.transport.QpConfig;
+import muslin.transport.QpSnapshot;
 import muslin.transport.QpState;
 import muslin.transport.QpType;
 import muslin.transport.QueuePair;
 import muslin.transport.ReceiveRequest;
 import muslin.transport.SegmentMemory;
 import muslin.transport.SendRequest;
+import muslin.transport.Status;
 import muslin.transport.VerbsException;
 import muslin.transport.WorkRequest;
 import muslin.wire.Mtu;
@@ -28,6 +32,7 @@ public final class Endpoint {
     private static final int DEPTH = 128;
 
     private final Adapter adapter;
+    private final AdapterPort port;
     private final MemoryRegion region;
     private final QueuePair qp;
     private final PostedRequests<SendRequest> sends = new PostedRequests<>(DEPTH);
@@ -35,11 +40,15 @@ public final class Endpoint {
 
     /** The listener runs while completions are being reported: it may post, but nothing more. */
     public Endpoint(Host host, MemorySegment buffer, Consumer<WorkRequest> onCompletion) throws VerbsException {
+        this(host, new SegmentMemory(buffer), buffer.byteSize(), onCompletion);
+    }
+
+    /** The buffer is the memory's first bytes. */
+    public Endpoint(Host host, HostMemory memory, long bytes, Consumer<WorkRequest> onCompletion)
+            throws VerbsException {
         adapter = host.adapter();
+        port = firstCabled(adapter);
         var domain = new ProtectionDomain();
-        region = adapter.transport()
-                .keys()
-                .register(domain, new SegmentMemory(buffer), 0, 0, buffer.byteSize(), Access.ALL);
         var completions = new CompletionQueue(completed -> {
             onCompletion.accept(completed);
             return true;
@@ -55,12 +64,28 @@ public final class Endpoint {
                         receives,
                         completions,
                         _ -> {}));
+        region = adapter.transport().keys().register(domain, memory, 0, 0, bytes, Access.ALL);
+    }
+
+    private static AdapterPort firstCabled(Adapter adapter) {
+        for (AdapterPort candidate : adapter.endPorts()) {
+            if (candidate.link().peer() != null) {
+                return candidate;
+            }
+        }
+        return adapter.endPort(1);
     }
 
     public void connectTo(Endpoint peer, int sl) throws VerbsException {
+        if (peer.port.address().lid() == 0) {
+            throw new VerbsException(
+                    VerbsException.Reason.INVALID,
+                    peer.adapter.name() + " has no LID: no subnet manager has reached it");
+        }
         var attributes = new QpAttributes();
+        attributes.port = port.link().number();
         attributes.access = Access.ALL;
-        attributes.route = Route.local(1, peer.adapter.endPort(1).address().lid(), sl);
+        attributes.route = Route.local(attributes.port, peer.port.address().lid(), sl);
         attributes.peerQpn = peer.qp.number();
         attributes.mtuCode = Mtu.MAX_CODE;
         attributes.maxReads = Limits.READS_IN_FLIGHT;
@@ -87,6 +112,11 @@ public final class Endpoint {
 
     public boolean postReceive(Consumer<ReceiveRequest> request) {
         return receives.post(request);
+    }
+
+    /** Why a request has completed with the status, in words. */
+    public String explain(Status status) {
+        return status + ": " + QpSnapshot.of(qp).trouble();
     }
 
     public void close() {

@@ -1,7 +1,5 @@
 package muslin.text;
 
-import java.math.BigDecimal;
-import java.math.MathContext;
 import java.util.List;
 import java.util.Locale;
 import java.util.regex.Matcher;
@@ -54,6 +52,6 @@ public final class Times {
             amount /= 1000;
             unit++;
         }
-        return new BigDecimal(amount, new MathContext(3)).stripTrailingZeros().toPlainString() + " " + UNITS.get(unit);
+        return Amounts.rounded(amount, 3) + " " + UNITS.get(unit);
     }
 }

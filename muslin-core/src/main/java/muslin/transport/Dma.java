@@ -61,6 +61,10 @@ public final class Dma extends Event {
 
     /** Queues the packet's payload for the target, from the offset on. */
     void place(Stream stream, Packet packet, ScatterList target, long offset, boolean endsMessage) {
+        if (packet.payloadBytes() > 0 && target.memory() instanceof BlankMemory blank) {
+            blank.absorb(packet.payloadBytes());
+            return;
+        }
         if (endsMessage && packet.isAlone()) {
             // Nothing is coming that could join it, and a program may be waiting.
             engine.scheduleBy(this, engine.nowPs());

@@ -1,0 +1,16 @@
+package muslin.cli;
+
+import muslin.cluster.Host;
+import muslin.cluster.traffic.FlowPlan;
+import muslin.text.Numbers;
+
+/** What the flows of a pattern have in common. */
+record FlowSettings(long bytes, int sl, long startPs, double gbps) {
+    static int parseSl(String text) {
+        return (int) Numbers.whole("the SL", text, 0, 15);
+    }
+
+    FlowPlan plan(Host source, Host target) {
+        return new FlowPlan(source, target, bytes, sl, startPs, gbps);
+    }
+}
