@@ -132,8 +132,8 @@ class TopologyFilesTest {
     }
 
     @Test
-    void ibnetdiscoverGivesRoutersAndSplitPortsBack() throws IOException {
-        assertDiscoveredAlike(LAB.replace("é", "e"), "");
+    void ibnetdiscoverGivesRoutersSplitPortsAndFdr10Back() throws IOException {
+        assertDiscoveredAlike(LAB.replace("é", "e").replace("1xDDR", "4xFDR10"), "");
     }
 
     @Test

@@ -11,6 +11,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
 import java.util.function.ObjIntConsumer;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import muslin.fabric.Port;
 import muslin.fabric.Switch;
@@ -18,7 +19,7 @@ import muslin.wire.PortAddress;
 
 /**
  * Fills the switches' tables. Among its {@link Ways} to a LID, a switch takes the one that would be least busy if every
- * end port sent to every other. A fat tree so spreads its destinations evenly over every link, tier by tier.
+ * host sent to every other. A fat tree so spreads its destinations evenly over every link, tier by tier.
  */
 final class Routing {
     /**
@@ -26,7 +27,10 @@ final class Routing {
      *
      * @param offset from its port's base LID
      */
-    private record Destination(int lid, int offset, int port) {}
+    private record Destination(int lid, int offset, int port, boolean isHost) {}
+
+    /** How near to the unavoidable load the busiest link must be for other rankings not to be tried. */
+    private static final double GOOD_ENOUGH = 1.25;
 
     private final SwitchGraph graph;
     private final Ways ways;
@@ -47,7 +51,7 @@ final class Routing {
     /** By offset, switch and link. Each offset is balanced by itself, since most programs use only base LIDs. */
     private final Map<Integer, double[][]> loads = new HashMap<>();
 
-    /** For each switch and each of the destinations in hand, how many end ports send through it. */
+    /** For each switch and each of the destinations in hand, how many hosts send through it. */
     private final int[][] senders;
 
     private Routing(SwitchGraph graph, int[] ranks) {
@@ -57,7 +61,8 @@ final class Routing {
                 Stream.of(graph.neighbours).map(links -> new int[links.length]).toArray(int[][]::new);
         choiceCounts = new int[graph.size()];
         ahead = new double[graph.size()];
-        senders = new int[graph.size()][1 + graph.mostEdges()];
+        senders = new int[graph.size()]
+                [1 + graph.edges.stream().mapToInt(List::size).max().orElse(0)];
         costs = Stream.of(graph.ports)
                 .map(ports -> Stream.of(ports)
                         .mapToDouble(port ->
@@ -71,17 +76,33 @@ final class Routing {
         var graph = new SwitchGraph(switches);
         List<int[]> rankings = SwitchOrder.candidates(graph);
         int best = 0;
+        int tried = 0;
         double least = Double.MAX_VALUE;
-        for (int i = 0; i < rankings.size(); i++) {
-            double heaviest = new Routing(graph, rankings.get(i)).fillTables(topLid);
+        double enough = 0;
+        for (; tried < rankings.size() && least > enough; tried++) {
+            var routing = new Routing(graph, rankings.get(tried));
+            double heaviest = routing.fillTables(topLid);
+            enough = GOOD_ENOUGH * routing.unavoidableLoad();
             if (heaviest < least) {
                 least = heaviest;
-                best = i;
+                best = tried;
             }
         }
-        if (best != rankings.size() - 1) {
+        if (best != tried - 1) {
             new Routing(graph, rankings.get(best)).fillTables(topLid);
         }
+    }
+
+    /** What the hosts of one switch put on its links, however well they are spread. */
+    private double unavoidableLoad() {
+        double hosts = IntStream.of(graph.hosts).sum();
+        return IntStream.range(0, graph.size())
+                .filter(at -> costs[at].length > 0)
+                .mapToDouble(at -> graph.hosts[at]
+                        * (hosts - graph.hosts[at])
+                        / Arrays.stream(costs[at]).map(cost -> 1 / cost).sum())
+                .max()
+                .orElse(0);
     }
 
     /** Returns the heaviest load. */
@@ -109,13 +130,15 @@ final class Routing {
     /** The LIDs at a switch, by offset. */
     private Collection<List<Destination>> destinations(int target) {
         var byOffset = new TreeMap<Integer, List<Destination>>();
+        Switch relay = graph.switches.get(target);
         ObjIntConsumer<PortAddress> add = (address, port) -> {
+            boolean isHost = port != 0 && SwitchGraph.facesHost(relay.port(port));
             for (int offset = 0; address.lid() != 0 && offset < 1 << address.lmc(); offset++) {
                 byOffset.computeIfAbsent(offset, _ -> new ArrayList<>())
-                        .add(new Destination(address.lid() + offset, offset, port));
+                        .add(new Destination(address.lid() + offset, offset, port, isHost));
             }
         };
-        add.accept(graph.switches.get(target).endPorts().getFirst().address(), 0);
+        add.accept(relay.endPorts().getFirst().address(), 0);
         for (Port port : graph.edges.get(target)) {
             Port peer = requireNonNull(port.peer());
             add.accept(peer.node().endPorts().get(peer.number() - 1).address(), port.number());
@@ -130,7 +153,7 @@ final class Routing {
                 _ -> Stream.of(costs).map(links -> new double[links.length]).toArray(double[][]::new));
         int reached = ways.leadTo(target);
         for (int at = 0; at < graph.size(); at++) {
-            Arrays.fill(senders[at], 0, batch.length, graph.edges.get(at).size());
+            Arrays.fill(senders[at], 0, batch.length, graph.hosts[at]);
             if (at == target || ways.distance(at) == SwitchGraph.UNREACHED) {
                 for (Destination destination : batch) {
                     graph.switches.get(at).setRoute(destination.lid, at == target ? destination.port : Switch.NO_ROUTE);
@@ -177,7 +200,7 @@ final class Routing {
         int firstChoice = (offset + offset / count * ways.distance(at)) % count;
         for (int i = 0; i < batch.length; i++) {
             // What goes to a switch itself, or only comes from one, is too little to count.
-            int sending = batch[i].port == 0 ? 0 : senders[at][i];
+            int sending = batch[i].isHost ? senders[at][i] : 0;
             int choice = sending == 0 ? batch[i].lid % count : leastBusy(firstChoice, count);
             int link = choices[at][choice];
             int far = graph.neighbours[at][link];

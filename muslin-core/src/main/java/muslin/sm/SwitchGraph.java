@@ -1,5 +1,7 @@
 package muslin.sm;
 
+import static java.util.Objects.requireNonNull;
+
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HashMap;
@@ -24,8 +26,12 @@ final class SwitchGraph {
     /** For each switch, its ports that have an end node on them, whether the link is up or not. */
     final List<List<Port>> edges = new ArrayList<>();
 
+    /** For each switch, how many of those ports {@linkplain #facesHost face a host}. */
+    final int[] hosts;
+
     SwitchGraph(List<Switch> switches) {
         this.switches = switches;
+        hosts = new int[size()];
         ports = new Port[size()][];
         neighbours = new int[size()][];
         var indexes = new HashMap<Node, Integer>();
@@ -44,6 +50,7 @@ final class SwitchGraph {
                     links.add(port);
                 } else if (index == null && peer != null) {
                     edge.add(port);
+                    hosts[i] += facesHost(port) ? 1 : 0;
                 }
             }
             ports[i] = links.toArray(new Port[0]);
@@ -58,8 +65,9 @@ final class SwitchGraph {
         return peer != null && peer.node() instanceof Switch && port.state() == PortState.DOWN ? null : peer;
     }
 
-    int mostEdges() {
-        return edges.stream().mapToInt(List::size).max().orElse(0);
+    /** An aggregation node is part of its switch, though it passes for an adapter. Routes are not balanced for it. */
+    static boolean facesHost(Port edge) {
+        return !requireNonNull(edge.peer()).node().description().endsWith("Aggregation Node");
     }
 
     int size() {

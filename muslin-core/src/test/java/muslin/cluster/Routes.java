@@ -19,10 +19,10 @@ import muslin.wire.PortAddress;
 
 /** Follows the switches' tables from every node to every LID of its island, as packets would go. */
 final class Routes {
-    /** How many routes between end nodes' base LIDs leave by each port that leads to another switch. */
+    /** How many routes between hosts' base LIDs leave by each port that leads to another switch. */
     final Map<Port, Integer> loads = new HashMap<>();
 
-    /** The most switches on a route between end nodes. */
+    /** The most switches on a route between hosts. */
     int longest;
 
     /** The channel dependency graph: the ports for which a packet may wait while it holds a port's credits. */
@@ -71,6 +71,7 @@ final class Routes {
         ends.forEach((target, targetEnds) -> {
             ends.forEach((source, sourceEnds) -> {
                 follow(source, target.endPorts().getFirst().address().lid(), target, 0, 0);
+                int hosts = (int) sourceEnds.stream().filter(Routes::isHost).count();
                 for (Port end : targetEnds) {
                     PortAddress address =
                             end.node().endPorts().get(end.number() - 1).address();
@@ -80,11 +81,15 @@ final class Routes {
                                 address.lid() + offset,
                                 target,
                                 requireNonNull(end.peer()).number(),
-                                offset == 0 ? sourceEnds.size() : 0);
+                                offset == 0 && isHost(end) ? hosts : 0);
                     }
                 }
             });
         });
+    }
+
+    private static boolean isHost(Port end) {
+        return !end.node().description().endsWith("Aggregation Node");
     }
 
     private void follow(Switch source, int lid, Switch target, int lastPort, int senders) {

@@ -147,6 +147,22 @@ class RoutingTest {
         assertTrue(routes.heaviestLoad() <= 1.5 * 6 * 66 / 5, "load " + routes.heaviestLoad());
     }
 
+    /** Twelve leaves of 4 hosts, each with a cable to 4 of a director's 12 line boards, which share 4 spines. */
+    @Test
+    void directorSwitchHasNoHotSpot() {
+        var wiring = new Wiring(1, 1, 0);
+        wiring.populate(48, 28, 12);
+        wiring.attachInOrder(4);
+        for (int i = 0; i < 12; i++) {
+            for (int up = 0; up < 4; up++) {
+                wiring.join(i, 4 + up, 12 + i / 4 * 4 + up, i % 4);
+                wiring.join(12 + i, 4 + up, 24 + up, i);
+            }
+        }
+        Routes routes = new Routes(new Bench(ClusterOptions.of(wiring.finish())).cluster);
+        assertTrue(routes.heaviestLoad() <= 1.25 * 44, "load " + routes.heaviestLoad());
+    }
+
     /** Routed dimension by dimension without its wrap-around links, which is the usual cure, it would carry 128. */
     @Test
     void torusHasNoHotSpot() {
