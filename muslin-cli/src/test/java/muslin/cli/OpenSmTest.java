@@ -157,7 +157,7 @@ class OpenSmTest {
     }
 
     @Test
-    void itsLaneTablesAndMtuSteerTraffic() {
+    void itsLaneTablesSteerTrafficAndVerbsShowsTheLinksMtu() {
         new OpenSm(stage, "node1", "-Q", "max_op_vls 3", "qos_sl2vl 0,0,0,0,0,3,15,0,0,0,0,0,0,0,0,0").awaitSubnetUp();
 
         write("node16", "node3", "--sl 5");

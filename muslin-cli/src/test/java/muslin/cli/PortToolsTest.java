@@ -55,6 +55,7 @@ class PortToolsTest extends FabricTest {
                         .strip());
         assertNotEquals(
                 0, stage.start("muslin on node8 smpquery -t 10 nodeinfo 3").status());
+        assertTrue(stage.run("muslin why").contains("the port has been disabled"));
         assertNotEquals(
                 0, stage.start("muslin on node8 smpquery -t 10 nodeinfo 999").status());
 

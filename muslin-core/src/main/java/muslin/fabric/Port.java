@@ -7,10 +7,7 @@ import java.util.stream.Stream;
 import muslin.engine.Cause;
 import muslin.engine.Counters;
 import muslin.engine.Engine;
-import muslin.engine.Journal;
 import muslin.wire.Lrh;
-import muslin.wire.Mad;
-import muslin.wire.Mtu;
 import muslin.wire.Packet;
 import org.jspecify.annotations.Nullable;
 
@@ -376,34 +373,6 @@ public final class Port implements Packet.Receiver {
         discard(packet, reason, cause);
     }
 
-    void discardUncarried(int vl, Packet packet) {
-        if (state == PortState.ACTIVE && vl != LaneMap.NO_LANE) {
-            discard(
-                    packet,
-                    Discard.NEIGHBOR_MTU,
-                    Cause.of(
-                            "its %d bytes exceed the link's MTU of %d",
-                            packet.payloadBytes(), Mtu.bytes(rules.mtuCode())));
-        } else if (disabled) {
-            discard(packet, Discard.LINK_INACTIVE, Cause.of("the port has been disabled"));
-        } else if (state == PortState.ACTIVE) {
-            discard(
-                    packet,
-                    Discard.NO_LANE,
-                    Cause.of("the port's SL-to-VL table gives SL %d no working lane", packet.sl()));
-        } else if (state == PortState.DOWN) {
-            discard(
-                    packet,
-                    Discard.LINK_INACTIVE,
-                    Cause.of(link == null ? "the port has no cable" : "the link is down"));
-        } else {
-            discard(
-                    packet,
-                    Discard.LINK_INACTIVE,
-                    Cause.of("the port is not Active yet: it waits for a subnet manager"));
-        }
-    }
-
     /** Ends a packet that holds no buffer of this port's. */
     public void discard(Packet packet, Discard reason, Cause cause) {
         counters.increment(reason.summary);
@@ -412,17 +381,8 @@ public final class Port implements Packet.Receiver {
     }
 
     void drop(Packet packet, Cause cause) {
-        Journal.Kind kind = isSpeculative(packet) ? Journal.Kind.ROUTINE_DROP : Journal.Kind.DROP;
-        engine.journal().addSetback(kind, name(), packet.flow(), cause);
+        engine.journal().addSetback(Losses.kindOf(packet), name(), packet.flow(), cause);
         packet.release();
-    }
-
-    /** Discovery tries ports without knowing what is there, and a trap is sent whether or not a way is left. */
-    private static boolean isSpeculative(Packet packet) {
-        return packet.dlid() == Lrh.PERMISSIVE_LID
-                || (packet.vl() == Lrh.MANAGEMENT_VL
-                        && packet.payloadBytes() == Mad.BYTES
-                        && Mad.METHOD.get(packet.heldPayload(), 0) == Mad.TRAP);
     }
 
     /** Makes room for a packet that the peer took no credits for. The peer then has that many fewer. */

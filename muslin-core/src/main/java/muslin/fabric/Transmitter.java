@@ -143,7 +143,7 @@ final class Transmitter extends Event {
         } else if (loops) {
             packet.travel(engine, loop, busyUntilPs, busyUntilPs);
         } else {
-            port.discardUncarried(vl, packet);
+            Losses.discardUncarried(port, vl, packet);
         }
         return blocks;
     }

@@ -24,9 +24,12 @@ import muslin.fabric.Port;
 import muslin.fabric.PortCounter;
 import muslin.fabric.PortState;
 import muslin.transport.VerbsException;
+import muslin.wire.Grh;
 import muslin.wire.Mad;
 import muslin.wire.Pkey;
+import muslin.wire.Route;
 import muslin.wire.TimeoutCode;
+import muslin.wire.ib.ClassPortInfo;
 import muslin.wire.ib.NodeInfo;
 import muslin.wire.ib.PortInfo;
 import muslin.wire.ib.Smp;
@@ -223,6 +226,17 @@ class SubnetSetTest extends ManagedStar {
 
         assertEquals(List.of("LID", "MANAGER", "PKEYS", "GIDS"), changes);
         assertTrue(address(2).hasGid(1));
+    }
+
+    @Test
+    void portAnswersFromTheAliasThatWasAsked() {
+        manager.set(NODE2, Smp.GUID_INFO, 0, "00".repeat(23) + "99");
+        var toAlias = new Route(1, 2, 0, 0, 0, new Route.Global(Grh.LINK_LOCAL_PREFIX, 0x99, 0, 0, 0, 1));
+
+        Mad answer = manager.ask(
+                Prober.toLid(Mad.CLASS_PERFORMANCE, ClassPortInfo.ID, 2).via(toAlias));
+
+        assertEquals(0x99, answer.route().global().guid());
     }
 
     @Test
