@@ -63,7 +63,9 @@ class PortToolsTest extends FabricTest {
         assertTrue(discards > 0);
         assertEquals(discards, perfquery("-D 9 3", "PortInactiveDiscards"));
         assertEquals(discards, perfquery("-x -a 9", "PortXmitDiscards"));
-        assertEquals(discards, perfquery("-E 9 8", "PortDLIDMappingErrors"));
+        long unrouted = perfquery("9 8", "PortRcvSwitchRelayErrors");
+        assertTrue(unrouted > 0);
+        assertEquals(unrouted, perfquery("-E 9 8", "PortDLIDMappingErrors"));
         assertEquals(1, perfquery("-x -r 9 3", "LinkDownedCounter"));
         assertEquals(0, perfquery("9 3", "LinkDownedCounter"));
     }
@@ -86,6 +88,7 @@ class PortToolsTest extends FabricTest {
         stage.run("muslin on node8 ibportstate 9 4 reset");
 
         assertEquals("5 Gb/sec (1X DDR)\n", stage.run(rate));
+        Running.await(() -> stage.run("muslin on node4 ibstat").contains("State: Active"), () -> "the manager's sweep");
         assertTrue(stage.run("muslin on node8 ibportstate 9 4 query")
                 .matches("(?s).*Peer PortInfo.*LinkWidthActive:\\.+1X.*"));
         stage.run("muslin on node8 ibportstate 9 4 width 255 espeed 31 speed 15 reset");
