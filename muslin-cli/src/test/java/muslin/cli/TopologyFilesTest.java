@@ -137,6 +137,17 @@ class TopologyFilesTest {
     }
 
     @Test
+    void treeOf27648HostsComesUpAndALargerOneIsRefused() {
+        String output = stage.run(
+                "muslin run -t fat-tree:radix=48,levels=3 --on node27648 -- sh -c 'muslin status --json; smpquery nodedesc 1'");
+        assertTrue(output.contains("\"active_links\":82944") && output.contains(".node1 muslin0"), output);
+
+        Running refused = stage.start("muslin up -t fat-tree:radix=58,levels=3");
+        assertEquals(2, refused.status());
+        assertTrue(refused.errors().contains("only 49151 LIDs"), refused.errors());
+    }
+
+    @Test
     void hostsAnswerToTheFilesNames() throws IOException {
         assertEquals(
                 "node2\nnode1\nnode1\nnode1\nnode2\nnode2\nrefused\n",

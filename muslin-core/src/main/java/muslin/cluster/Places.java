@@ -9,6 +9,7 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
+import muslin.adapter.Adapter;
 import muslin.fabric.Node;
 import muslin.fabric.Port;
 import muslin.fabric.Switch;
@@ -74,9 +75,22 @@ public final class Places {
         int index = indexOf(name);
         Topology.NodePlan plan = cluster.options().topology().nodes().get(index);
         if (plan.host() == 0) {
-            throw new IllegalArgumentException("'" + name + "' is a " + Nearest.label(plan.kind()) + ", not a host");
+            throw new IllegalArgumentException("'" + name + "' is a " + Nearest.label(plan.kind()) + ", not a host"
+                    + cabledHost(cluster.nodes().get(index)));
         }
         return cluster.hosts().get(plan.host() - 1);
+    }
+
+    /** ibsim lets programs attach to a switch, so its users will ask for one. */
+    private static String cabledHost(Node node) {
+        return node.ports().stream()
+                .map(Port::peer)
+                .filter(Objects::nonNull)
+                .map(Port::node)
+                .filter(peer -> peer instanceof Adapter && !peer.isRouter())
+                .findFirst()
+                .map(peer -> "; " + peer.name() + " is cabled to it")
+                .orElse("");
     }
 
     /** The one port of {@code NODE:PORT}, {@code NODE[PORT]} or an ibsim alias, or all of a node's. */

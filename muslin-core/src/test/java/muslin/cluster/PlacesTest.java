@@ -53,7 +53,10 @@ class PlacesTest {
 
     @Test
     void switchIsNoHost() {
-        assertThrows(IllegalArgumentException.class, () -> places.host("switch1"));
+        assertEquals(
+                "'switch1' is a switch, not a host; node1 is cabled to it",
+                assertThrows(IllegalArgumentException.class, () -> places.host("switch1"))
+                        .getMessage());
     }
 
     @Test

@@ -40,6 +40,6 @@ class PublishedTopologiesTest {
         assertEquals(warnings, warned.size(), warned::toString);
         Cluster cluster = new Bench(ClusterOptions.of(topology)).cluster;
         assertEquals(new Census(switches, adapters, links, links, 0, 0, 0), Census.of(cluster));
-        assertFalse(new Routes(cluster).loads.isEmpty());
+        assertFalse(new RouteCheck(cluster).loads.isEmpty());
     }
 }

@@ -75,7 +75,7 @@ class RoutingTest {
     }
 
     private static void disturb(Bench bench, SplittableRandom random) {
-        Map<Port, Integer> atFirst = new Routes(bench.cluster).loads;
+        Map<Port, Integer> atFirst = new RouteCheck(bench.cluster).loads;
         List<Link> links =
                 bench.ports().map(Port::link).filter(Objects::nonNull).toList();
         var pulled = new ArrayList<Link>();
@@ -88,9 +88,9 @@ class RoutingTest {
         assertEquals(atFirst, afterSweep(bench).loads);
     }
 
-    private static Routes afterSweep(Bench bench) {
+    private static RouteCheck afterSweep(Bench bench) {
         bench.engine.advance(2 * SubnetManager.SWEEP_DELAY_PS);
-        return new Routes(bench.cluster);
+        return new RouteCheck(bench.cluster);
     }
 
     @Test
@@ -101,7 +101,7 @@ class RoutingTest {
                 ring.switches().get(at).setRoute(lid, lid == at + 1 ? 1 : 2);
             }
         }
-        assertTrue(String.valueOf(assertThrows(AssertionError.class, () -> new Routes(ring))
+        assertTrue(String.valueOf(assertThrows(AssertionError.class, () -> new RouteCheck(ring))
                         .getMessage())
                 .contains("switch1:2"));
     }
@@ -119,7 +119,7 @@ class RoutingTest {
             })
     void fatTreeHasShortestPathsAndOneLoadInEachTier(String spec, int longest, int tiers) {
         var bench = new Bench(spec);
-        var routes = new Routes(bench.cluster);
+        var routes = new RouteCheck(bench.cluster);
         assertEquals(longest, routes.longest);
         long trunks = bench.ports()
                 .filter(port -> port.node() instanceof Switch
@@ -142,7 +142,7 @@ class RoutingTest {
                             .link())
                     .interrupt();
         }
-        Routes routes = afterSweep(bench);
+        RouteCheck routes = afterSweep(bench);
         assertEquals(3, routes.longest);
         assertTrue(routes.heaviestLoad() <= 1.5 * 6 * 66 / 5, "load " + routes.heaviestLoad());
     }
@@ -159,14 +159,14 @@ class RoutingTest {
                 wiring.join(12 + i, 4 + up, 24 + up, i);
             }
         }
-        Routes routes = new Routes(new Bench(ClusterOptions.of(wiring.finish())).cluster);
+        RouteCheck routes = new RouteCheck(new Bench(ClusterOptions.of(wiring.finish())).cluster);
         assertTrue(routes.heaviestLoad() <= 1.25 * 44, "load " + routes.heaviestLoad());
     }
 
     /** Routed dimension by dimension without its wrap-around links, which is the usual cure, it would carry 128. */
     @Test
     void torusHasNoHotSpot() {
-        Routes routes = new Routes(new Bench("torus:8x8").cluster);
+        RouteCheck routes = new RouteCheck(new Bench("torus:8x8").cluster);
         assertEquals(
                 4 * 64, routes.loads.values().stream().filter(load -> load > 0).count());
         assertTrue(routes.heaviestLoad() <= 1.5 * 128, "load " + routes.heaviestLoad());

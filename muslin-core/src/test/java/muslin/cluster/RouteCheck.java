@@ -18,7 +18,7 @@ import muslin.fabric.Switch;
 import muslin.wire.PortAddress;
 
 /** Follows the switches' tables from every node to every LID of its island, as packets would go. */
-final class Routes {
+final class RouteCheck {
     /** How many routes between hosts' base LIDs leave by each port that leads to another switch. */
     final Map<Port, Integer> loads = new HashMap<>();
 
@@ -31,7 +31,7 @@ final class Routes {
     private final Cluster cluster;
 
     /** Fails unless every route arrives and no set of them can deadlock. */
-    Routes(Cluster cluster) {
+    RouteCheck(Cluster cluster) {
         this.cluster = cluster;
         var seen = new HashSet<Switch>();
         for (Switch first : cluster.switches()) {
@@ -71,7 +71,7 @@ final class Routes {
         ends.forEach((target, targetEnds) -> {
             ends.forEach((source, sourceEnds) -> {
                 follow(source, target.endPorts().getFirst().address().lid(), target, 0, 0);
-                int hosts = (int) sourceEnds.stream().filter(Routes::isHost).count();
+                int hosts = (int) sourceEnds.stream().filter(RouteCheck::isHost).count();
                 for (Port end : targetEnds) {
                     PortAddress address =
                             end.node().endPorts().get(end.number() - 1).address();
