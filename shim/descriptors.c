@@ -56,21 +56,40 @@ static bool await_readiness(int fd, uint32_t id) {
     return LOAD(files[fd].id) == id ? ready : pause() == 0;
 }
 
-/* A parcel spares the fabric a system call, but a wild pointer then faults here. A null one still gets EFAULT. */
-static uint64_t carriage(int fd, const void *data) {
-    return files[fd].brisk && data ? BY_PARCEL : 0;
+static ssize_t read_record(int fd, void *buffer, size_t size) {
+    int saved = errno;
+    for (;; errno = saved) {
+        /* A record that does not fit must stay. */
+        if (size < files[fd].record_bytes) {
+            ssize_t next = recv(fd, NULL, 0, MSG_PEEK | MSG_TRUNC);
+            if (next < 0 || (size_t)next > size) {
+                errno = next < 0 ? errno : EINVAL;
+                return -1;
+            }
+        }
+        ssize_t result = recv(fd, buffer, size, 0);
+        if (result < 0 || result > 1) {
+            return result;
+        }
+        result = call_fabric(OP_READ, fd, buffer, size, 0);
+        if (result >= 0 || errno != EAGAIN) {
+            return result;
+        }
+    }
 }
 
 EXPORT ssize_t read(int fd, void *buffer, size_t size) {
     if (!tracked(fd)) {
         return REAL(read)(fd, buffer, size);
     }
-    int saved = errno;
-    for (uint32_t id = files[fd].id, hopeful = files[fd].brisk;; hopeful = false, errno = saved) {
-        if (!hopeful && !await_readiness(fd, id)) {
+    if (files[fd].record_bytes) {
+        return read_record(fd, buffer, size);
+    }
+    for (uint32_t id = files[fd].id;;) {
+        if (!await_readiness(fd, id)) {
             return -1;
         }
-        ssize_t result = call_fabric(OP_READ, fd, buffer, size, carriage(fd, buffer));
+        ssize_t result = call_fabric(OP_READ, fd, buffer, size, 0);
         size_t farewell = files[fd].farewell_length;
         if (result < 0 && errno == EIO && farewell > 0 && farewell <= size) {
             files[fd].farewell_length = 0;
@@ -102,11 +121,13 @@ EXPORT ssize_t write(int fd, const void *data, size_t size) {
         ring_doorbell(word_at(data, file->doorbell_key_at))) {
         return size;
     }
+    /* A parcel spares the fabric a system call, but a wild pointer then faults here. A null one still gets EFAULT. */
+    bool by_parcel = data && file->record_bytes && size <= PARCEL_BYTES;
     /* No call blocks in the fabric, so one that would is made again when there is something for it. */
     uint32_t id = file->id;
     ssize_t result;
     do {
-        result = call_fabric(OP_WRITE, fd, data, size, carriage(fd, data));
+        result = call_fabric(OP_WRITE, fd, data, size, by_parcel ? BY_PARCEL : 0);
     } while (result < 0 && (errno == EAGAIN || LOAD(file->id) != id) && await_readiness(fd, id));
     return result;
 }

@@ -40,7 +40,7 @@ struct board {
 
 enum operation { OP_PATH, OP_OPEN, OP_READ, OP_WRITE, OP_IOCTL, OP_ADOPT, OP_CLOSE };
 
-/* The flag of a read or write whose data, if it fits, travels in the mailbox's parcel. */
+/* The flag of a write whose data travels in the mailbox's parcel. */
 enum { BY_PARCEL = 1 };
 
 /* How to treat a descriptor that the fabric made. */
@@ -57,8 +57,9 @@ struct file {
     uint32_t farewell_length;
     uint8_t farewell[16];
 
-    /* If not 0, the file has many short records, and is mostly polled before it is read. */
-    uint32_t brisk;
+    /* If not 0, records up to this long come on the descriptor itself, and are written by parcel. A single byte
+     * there is taken by the reader, and stands for a record that needs a call. */
+    uint32_t record_bytes;
 };
 
 /* One for each process. It holds one call at a time, and no call blocks in the fabric. */
@@ -85,8 +86,7 @@ struct mailbox {
     uint64_t huge_from; /* if huge_bytes is not 0, memory that the program should move to huge pages */
     uint64_t huge_bytes;
     uint32_t poller_naps; /* a futex, which the fabric clears and wakes when a worker goes to rest */
-    uint32_t parcel_bytes; /* how much of the parcel a read has filled */
-    uint8_t padding2[8];
+    uint8_t padding2[12];
 
     uint8_t parcel[PARCEL_BYTES];
 

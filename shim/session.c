@@ -120,14 +120,11 @@ static int64_t ask(enum operation operation, int fd, const void *address, size_t
     mailbox->address = (uintptr_t)address;
     mailbox->length = length;
     mailbox->flags = flags;
-    if (operation == OP_WRITE && flags == BY_PARCEL && length <= PARCEL_BYTES) {
+    if (operation == OP_WRITE && flags == BY_PARCEL) {
         memcpy(mailbox->parcel, address, length);
     }
     if (!post_call()) {
         return -EIO;
-    }
-    if (operation == OP_READ && flags == BY_PARCEL) {
-        memcpy((void *)address, mailbox->parcel, mailbox->parcel_bytes);
     }
     for (int i = 0; i < MAX_DRAINS && mailbox->drain_fds[i] >= 0; i++) {
         recv(mailbox->drain_fds[i], &(char){0}, 1, MSG_DONTWAIT);

@@ -37,7 +37,7 @@ public final class ShimProtocol {
     public static final Struct FILE = new Struct("file")
             .u32("id device doorbell_length doorbell_word doorbell_key_at farewell_length")
             .array("farewell", 1, 16)
-            .u32("brisk");
+            .u32("record_bytes");
     public static final Struct MAILBOX = new Struct("mailbox")
             .u64("rung guard")
             .u32("asked operation fd cpu")
@@ -47,8 +47,8 @@ public final class ShimProtocol {
             .nested("given", FILE)
             .array("drain_fds", 4, MAX_DRAINS)
             .u64("scratch huge_from huge_bytes")
-            .u32("poller_naps parcel_bytes")
-            .array("padding2", 1, 8)
+            .u32("poller_naps")
+            .array("padding2", 1, 12)
             .array("parcel", 1, PARCEL_BYTES)
             .array("bells", 8, GATES / 64)
             .array("gates", 4, GATES);

@@ -73,12 +73,6 @@ class EventFile extends OpenFile {
         return take(caller, address, length);
     }
 
-    /** The record that the next read would give. */
-    final byte @Nullable [] peek() {
-        Entry entry = entries.peek();
-        return entry == null ? null : entry.bytes;
-    }
-
     /** Gives the caller as much of the next record as it has room for. */
     final long take(Caller caller, long address, long length) throws KernelException {
         try {

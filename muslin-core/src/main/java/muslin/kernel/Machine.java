@@ -27,9 +27,17 @@ public interface Machine {
         void raise();
     }
 
+    /** A signal that keeps its raisings apart, and can carry records between them. */
+    interface Chute extends Signal {
+        /** Puts a short record where the program can read it with no call. There is room for a few dozen. */
+        void pass(byte[] record);
+    }
+
     Area newArea(long bytes) throws KernelException;
 
     Signal newSignal() throws KernelException;
+
+    Chute newChute() throws KernelException;
 
     int ipv4(Host host);
 

@@ -13,22 +13,30 @@ import muslin.wire.ib.Rmpp;
 import org.jspecify.annotations.Nullable;
 
 /** {@code /dev/infiniband/umadN}: a program's agents at one port, and the messages that wait for it. */
-final class UmadFile extends EventFile {
+final class UmadFile extends OpenFile {
     private static final int MAX_AGENTS = 32;
 
     private final UmadPort port;
+    private final Machine.Chute signal;
+    private final UmadInbox inbox;
     private final @Nullable UmadAgent[] agents = new UmadAgent[MAX_AGENTS];
     private int headerBytes = UmadHeader.OLD_BYTES;
     private boolean used;
 
     UmadFile(Machine machine, UmadPort port) throws KernelException {
-        super(machine);
         this.port = port;
+        signal = machine.newChute();
+        inbox = new UmadInbox(signal, () -> headerBytes);
+    }
+
+    @Override
+    public Machine.Backing backing() {
+        return signal;
     }
 
     @Override
     public void describe(StructValue traits) {
-        traits.set("device", device(HostKernel.MAJOR, port.minor)).set("brisk", true);
+        traits.set("device", device(HostKernel.MAJOR, port.minor)).set("record_bytes", UmadHeader.BYTES + Mad.BYTES);
     }
 
     @Override
@@ -77,7 +85,7 @@ final class UmadFile extends EventFile {
         int id = Arrays.asList(agents).indexOf(null);
         require(id >= 0, Errno.ENOMEM, "the descriptor has no room for another agent");
         caller.copyOut(argument, request.set("id", id).bytes(), Integer.BYTES);
-        agents[id] = new UmadAgent(port, claim, message -> post(UmadHeader.render(id, message, headerBytes), null));
+        agents[id] = new UmadAgent(port, claim, message -> inbox.post(UmadHeader.render(id, message, headerBytes)));
         used = true;
     }
 
@@ -110,19 +118,12 @@ final class UmadFile extends EventFile {
         byte[] record = Arrays.copyOf(header, header.length + Mad.HEADER.bytes());
         UmadHeader.STATUS.set(record, 0, Errno.ETIMEDOUT);
         System.arraycopy(message.bytes(), 0, record, header.length, Mad.HEADER.bytes());
-        post(record, null);
+        inbox.post(record);
     }
 
-    /** A long message that does not fit stays, and its first segment tells the program how much room to make. */
     @Override
     public long read(Caller caller, long address, long length) throws KernelException {
-        require(length >= headerBytes, Errno.EINVAL, "the buffer is too short");
-        byte[] next = peek();
-        if (next != null && length < next.length && length >= headerBytes + Mad.BYTES) {
-            caller.copyOut(address, next, headerBytes + Mad.BYTES);
-            throw new KernelException(Errno.ENOSPC, "the message is longer than the buffer");
-        }
-        return super.read(caller, address, length);
+        return inbox.read(caller, address, length);
     }
 
     @Override

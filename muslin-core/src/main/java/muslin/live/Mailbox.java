@@ -39,7 +39,7 @@ final class Mailbox {
     private static final long DRAINS_AT = at("drain_fds");
     private static final long HUGE_FROM_AT = at("huge_from");
     private static final long HUGE_BYTES_AT = at("huge_bytes");
-    private static final long PARCEL_BYTES_AT = at("parcel_bytes");
+
     private static final long PARCEL_AT = at("parcel");
     private static final long BELLS_AT = at("bells");
     private static final long GATES_AT = at("gates");
@@ -114,7 +114,7 @@ final class Mailbox {
         }
         memory.set(JAVA_INT, GIVEN_AT, 0);
         memory.set(JAVA_LONG, HUGE_BYTES_AT, 0);
-        memory.set(JAVA_INT, PARCEL_BYTES_AT, 0);
+
         drains = 0;
         return true;
     }
@@ -143,22 +143,17 @@ final class Mailbox {
         return (int) memory.get(JAVA_LONG, FLAGS_AT);
     }
 
-    /** Whether this much of the call's own buffer travels in the mailbox. */
-    boolean hasParcel(int operation, long address, int length) {
-        return operation() == operation
+    /** Fills the array if the call is a write that has brought just these bytes with it. */
+    boolean takeParcel(long address, byte[] into) {
+        boolean brought = operation() == ShimProtocol.OP_WRITE
                 && flags() == ShimProtocol.BY_PARCEL
                 && address == address()
-                && (operation == ShimProtocol.OP_READ || length == length())
-                && length <= ShimProtocol.PARCEL_BYTES;
-    }
-
-    void takeParcel(byte[] into) {
-        MemorySegment.copy(memory, JAVA_BYTE, PARCEL_AT, into, 0, into.length);
-    }
-
-    void putParcel(byte[] bytes, int length) {
-        MemorySegment.copy(bytes, 0, memory, JAVA_BYTE, PARCEL_AT, length);
-        memory.set(JAVA_INT, PARCEL_BYTES_AT, length);
+                && into.length == length()
+                && into.length <= ShimProtocol.PARCEL_BYTES;
+        if (brought) {
+            MemorySegment.copy(memory, JAVA_BYTE, PARCEL_AT, into, 0, into.length);
+        }
+        return brought;
     }
 
     void announce(StructValue file, long storeAt) {

@@ -123,21 +123,16 @@ final class Session implements Caller {
     @Override
     public byte[] copyIn(long address, int length) throws KernelException {
         byte[] bytes = new byte[length];
-        if (mailbox.hasParcel(ShimProtocol.OP_WRITE, address, length)) {
-            mailbox.takeParcel(bytes);
-        } else {
-            require(memory.read(address, bytes, 0, length), Errno.EFAULT, "the argument cannot be read");
-        }
+        require(
+                mailbox.takeParcel(address, bytes) || memory.read(address, bytes, 0, length),
+                Errno.EFAULT,
+                "the argument cannot be read");
         return bytes;
     }
 
     @Override
     public void copyOut(long address, byte[] bytes, int length) throws KernelException {
-        if (mailbox.hasParcel(ShimProtocol.OP_READ, address, length)) {
-            mailbox.putParcel(bytes, length);
-        } else {
-            require(memory.writeReply(address, bytes, length), Errno.EFAULT, "the reply cannot be written");
-        }
+        require(memory.writeReply(address, bytes, length), Errno.EFAULT, "the reply cannot be written");
     }
 
     /** Most of the cost of a copy between processes is looking up its pages, so huge ones make it three times as fast. */

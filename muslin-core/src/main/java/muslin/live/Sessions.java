@@ -178,7 +178,12 @@ final class Sessions implements Workers.Input, Machine {
 
     @Override
     public Signal newSignal() throws KernelException {
-        return new SocketSignal();
+        return new SocketSignal(UnixSocket.STREAM);
+    }
+
+    @Override
+    public Chute newChute() throws KernelException {
+        return new SocketSignal(UnixSocket.SEQPACKET);
     }
 
     @Override

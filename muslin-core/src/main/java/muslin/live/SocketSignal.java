@@ -2,18 +2,24 @@ package muslin.live;
 
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
+import java.lang.foreign.ValueLayout;
+import muslin.abi.ShimProtocol;
 import muslin.kernel.KernelException;
 import muslin.kernel.Machine;
 
 /** A socket pair: the program polls one end, and a byte from the other makes it readable. So does the fabric's end. */
-final class SocketSignal implements Machine.Signal {
+final class SocketSignal implements Machine.Chute {
     private static final MemorySegment TOKEN = Arena.global().allocate(1);
+
+    private static final ThreadLocal<MemorySegment> RECORD =
+            ThreadLocal.withInitial(() -> Arena.ofAuto().allocate(ShimProtocol.PARCEL_BYTES));
 
     private final int ownEnd;
     private int programsEnd;
 
-    SocketSignal() throws KernelException {
-        int[] ends = UnixSocket.pair();
+    /** Only a stream wakes all the threads that wait for one byte, and only the other type keeps records apart. */
+    SocketSignal(int type) throws KernelException {
+        int[] ends = UnixSocket.pair(type);
         ownEnd = ends[0];
         programsEnd = ends[1];
     }
@@ -21,6 +27,13 @@ final class SocketSignal implements Machine.Signal {
     @Override
     public void raise() {
         Libc.SEND.call(ownEnd, TOKEN.address(), 1, UnixSocket.DONT_WAIT_NOR_SIGNAL);
+    }
+
+    @Override
+    public void pass(byte[] record) {
+        MemorySegment bytes = RECORD.get();
+        MemorySegment.copy(record, 0, bytes, ValueLayout.JAVA_BYTE, 0, record.length);
+        Libc.SEND.call(ownEnd, bytes.address(), record.length, UnixSocket.DONT_WAIT_NOR_SIGNAL);
     }
 
     @Override

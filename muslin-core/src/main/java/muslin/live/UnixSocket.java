@@ -19,8 +19,9 @@ final class UnixSocket {
     record Peer(int pid, int uid) {}
 
     private static final int AF_UNIX = 1;
-    private static final int STREAM = 1;
-    private static final int SEQPACKET = 5;
+
+    static final int STREAM = 1;
+    static final int SEQPACKET = 5;
     private static final int NONBLOCK = 0x800;
     private static final int SOL_SOCKET = 1;
     private static final int SO_PEERCRED = 17;
@@ -61,10 +62,10 @@ final class UnixSocket {
         return fd;
     }
 
-    static int[] pair() throws KernelException {
+    static int[] pair(int type) throws KernelException {
         try (Arena arena = Arena.ofConfined()) {
             MemorySegment fds = arena.allocate(JAVA_INT, 2);
-            Libc.check(Libc.SOCKETPAIR.call(AF_UNIX, STREAM | Libc.O_CLOEXEC, 0, fds.address()), "creating sockets");
+            Libc.check(Libc.SOCKETPAIR.call(AF_UNIX, type | Libc.O_CLOEXEC, 0, fds.address()), "creating sockets");
             return fds.toArray(JAVA_INT);
         }
     }

@@ -1,0 +1,68 @@
+package muslin.kernel;
+
+import java.util.ArrayDeque;
+import java.util.function.IntSupplier;
+import muslin.abi.Errno;
+import muslin.wire.Mad;
+
+/**
+ * What waits to be read from a umad descriptor. Single MADs go onto the descriptor itself, so reading them takes no call.
+ * Long messages, and whatever the descriptor may have no room for, wait here behind a signal, which the reader takes
+ * before it calls.
+ */
+final class UmadInbox {
+    /** A socket holds five times as many. */
+    private static final int MAX_PASSED = 32;
+
+    private final Machine.Chute signal;
+    private final IntSupplier headerBytes;
+    private final ArrayDeque<byte[]> waiting = new ArrayDeque<>(2);
+
+    /** Since the descriptor was last known to be empty. */
+    private int passed;
+
+    UmadInbox(Machine.Chute signal, IntSupplier headerBytes) {
+        this.signal = signal;
+        this.headerBytes = headerBytes;
+    }
+
+    void post(byte[] record) {
+        if (waiting.size() < EventFile.MAX_WAITING) {
+            waiting.add(record);
+            if (waiting.size() == 1) {
+                passOn();
+            }
+        }
+    }
+
+    private void passOn() {
+        for (; !waiting.isEmpty() && passed < MAX_PASSED && waiting.element().length <= singleBytes(); passed++) {
+            signal.pass(waiting.remove());
+        }
+        if (!waiting.isEmpty()) {
+            signal.raise();
+        }
+    }
+
+    private int singleBytes() {
+        return headerBytes.getAsInt() + Mad.BYTES;
+    }
+
+    /** A long message that does not fit stays, and its first segment tells the program how much room to make. */
+    long read(Caller caller, long address, long length) throws KernelException {
+        byte[] next = waiting.peek();
+        if (next == null) {
+            throw new KernelException(Errno.EAGAIN, "nothing is waiting");
+        }
+        try {
+            KernelException.require(
+                    length >= Math.min(next.length, singleBytes()), Errno.EINVAL, "the buffer is too short");
+            caller.copyOut(address, next, length < next.length ? singleBytes() : next.length);
+            KernelException.require(length >= next.length, Errno.ENOSPC, "the message is longer than the buffer");
+            return waiting.remove().length;
+        } finally {
+            passed = 0;
+            passOn();
+        }
+    }
+}
