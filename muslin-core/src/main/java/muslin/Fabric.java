@@ -16,6 +16,8 @@ import muslin.cluster.Explanation;
 import muslin.cluster.Places;
 import muslin.cluster.PortSnapshot;
 import muslin.cluster.WriteStream;
+import muslin.cluster.console.Console;
+import muslin.cluster.console.Verb;
 import muslin.cluster.fault.Faults;
 import muslin.cluster.traffic.Workload;
 import muslin.engine.Engine;
@@ -32,10 +34,12 @@ public final class Fabric implements AutoCloseable {
     private final LiveFabric live;
 
     private final Faults faults;
+    private final Console console;
     private final Captures captures;
     private final List<Thread> helpers = new CopyOnWriteArrayList<>();
 
-    private Fabric(String name, LiveFabric live, Faults faults) {
+    private Fabric(String name, LiveFabric live, Faults faults, Console console) {
+        this.console = console;
         this.name = name;
         this.live = live;
         this.faults = faults;
@@ -46,7 +50,7 @@ public final class Fabric implements AutoCloseable {
             throws IOException, InterruptedException {
         var cluster = new Cluster(new Engine(), setup.options(), LiveFabric.COPY_HOLD_PS);
         Faults faults = setup.applyTo(cluster);
-        return new Fabric(name, LiveFabric.start(name, cluster, installation), faults);
+        return new Fabric(name, LiveFabric.start(name, cluster, installation), faults, new Console(cluster, faults));
     }
 
     /** Sets, lists or clears faults. The action must not keep its argument. */
@@ -64,6 +68,11 @@ public final class Fabric implements AutoCloseable {
             }
             return found;
         });
+    }
+
+    /** Carries out a command of ibsim's console, and returns what it prints. */
+    public String console(Verb verb, String arguments) {
+        return live.call(_ -> console.execute(verb, arguments));
     }
 
     public Inventory inventory(String host) {

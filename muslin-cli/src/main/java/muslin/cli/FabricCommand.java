@@ -64,6 +64,11 @@ abstract class FabricCommand implements Callable<Integer> {
             run(fabric, spec.commandLine().getOut());
             return 0;
         }
+        return forward();
+    }
+
+    /** What the command's own process does. */
+    int forward() throws IOException, InterruptedException {
         try (SocketChannel channel = name.connect()) {
             if (runsUntilInterrupted()) {
                 Signals.onStop(_ -> askToFinish(channel));

@@ -1,5 +1,7 @@
 package muslin.cli;
 
+import java.util.stream.Stream;
+
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
@@ -20,8 +22,8 @@ import picocli.CommandLine.Option;
 
 /** The options of the commands that start a fabric. Each overrides the key of its name in the configuration file. */
 final class FabricFlags {
-    static final List<String> KEYS =
-            List.of("topology", "link-speed", "sm", "device-name", "seed", "capture", "snaplen", "faults");
+    static final List<String> KEYS = Stream.concat(
+            Stream.of("topology", "link-speed", "sm", "device-name", "seed", "capture", "snaplen", "faults"), Tuning.KEYS.stream()).toList();
 
     private enum Manager {
         BUILTIN,
@@ -65,6 +67,9 @@ final class FabricFlags {
     @Nullable
     String seed;
 
+    @Option(names = "--congestion", description = "Switch congestion control on, with the default settings.")
+    boolean congestion;
+
     @Option(names = "--capture", paramLabel = "FILE", description = "Write what every host sends, as a pcap file.")
     @Nullable
     String capture;
@@ -79,7 +84,7 @@ final class FabricFlags {
     @Option(
             names = "--config",
             paramLabel = "FILE.yaml",
-            description = "A file with these options as its keys, and faults.")
+            description = "A file with these options as its keys, and lanes, partitions, receive queues and faults.")
     @Nullable
     Path configFile;
 
@@ -134,7 +139,7 @@ final class FabricFlags {
                                 seed,
                                 text -> Numbers.whole("the seed", text, Long.MIN_VALUE, Long.MAX_VALUE)),
                         ClusterOptions.DEFAULT_SEED));
-        return new FabricSetup(options, _ -> {}, FaultEntries.read(file == null ? List.of() : file.list("faults")));
+        return new FabricSetup(options, Tuning.read(file, congestion), FaultEntries.read(file == null ? List.of() : file.list("faults")));
     }
 
     @Nullable

@@ -24,6 +24,7 @@ import picocli.CommandLine.Parameters;
             "       muslin fault link-down PLACE",
             "       muslin fault degrade PLACE [--width W] [--speed S]",
             "       muslin fault silence NODE",
+            "       muslin fault slow-host HOST --by TIME",
             "       muslin fault qp-error HOST [--qpn N]",
             "       muslin fault list [--json]",
             "       muslin fault clear [ID]"
@@ -73,7 +74,7 @@ final class FaultCommand extends FabricCommand {
     @Option(
             names = "--by",
             paramLabel = "TIME",
-            description = "How long a packet is delayed, or held for others to pass.")
+            description = "How long a packet is delayed, held for others to pass, or takes a slow host.")
     @Nullable
     String by;
 

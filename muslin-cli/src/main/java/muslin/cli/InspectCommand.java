@@ -1,5 +1,8 @@
 package muslin.cli;
 
+import muslin.adapter.ContextDump;
+import java.util.List;
+
 import java.io.PrintWriter;
 import java.util.LinkedHashMap;
 import java.util.Map;
@@ -12,7 +15,7 @@ import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
 /** {@code muslin inspect}. */
-@Command(description = "Show a host's processes, QPs, CQs and memory regions.")
+@Command(description = "Show a host's processes, QPs, CQs, memory regions and receive header queues.")
 final class InspectCommand extends FabricCommand {
     @Parameters(paramLabel = "HOST", description = "A name such as node2, a GUID or a description.")
     String host = "";
@@ -38,8 +41,11 @@ final class InspectCommand extends FabricCommand {
                             .toList());
             report.put("completion_queues", inventory.completionQueues());
             report.put("regions", inventory.regions());
+            report.put("receive_queues", inventory.receivers());
             Json.print(report, out);
-        } else if (inventory.pids().isEmpty()) {
+            return;
+        }
+        if (inventory.pids().isEmpty()) {
             out.println("No program on " + fabric.hostName(host) + " has a device open.");
         } else {
             printProcesses(inventory, out);
@@ -47,6 +53,21 @@ final class InspectCommand extends FabricCommand {
             printCompletionQueues(inventory, out);
             printRegions(inventory, out);
         }
+        inventory.receivers().forEach(receiver -> printReceiver(receiver, out));
+    }
+
+    private static void printReceiver(Inventory.Receiver receiver, PrintWriter out) {
+        out.printf("%nReceive header queues of %s:%d, prescan %s%n", receiver.device(), receiver.port(), receiver.prescan() ? "on" : "off");
+        var table = new TextTable(
+                "CONTEXT", "ENTRIES", "WORDS", "MODE", "CONTROL", "STATUS", "HEAD", "TAIL", "SW HEAD", "WAITING", "OVERFLOWS", "SKIPPED", "FULL BATCHES");
+        receiver.contexts().forEach(context -> table.add(Json.fields(context).values().stream().filter(field -> !(field instanceof List)).toArray()));
+        table.print(out);
+        for (ContextDump context : receiver.contexts()) {
+            for (ContextDump.Entry entry : context.first()) {
+                out.printf("context %d, offset %d: opcode %#04x QP %#x PSN %#x%n", context.context(), entry.offset(), entry.opcode(), entry.qpn(), entry.psn());
+            }
+        }
+        receiver.congestionIndices().forEach((sl, index) -> out.printf("SL %d is slowed to congestion table index %d%n", sl, index));
     }
 
     /** A process that has a device open. */

@@ -60,6 +60,7 @@ public final class Main {
         commands.put("fault", new FaultCommand(fabric));
         commands.put("capture", new CaptureCommand(fabric));
         commands.put("traffic", new TrafficCommand(fabric));
+        commands.put("console", new ConsoleCommand(fabric));
         commands.put("topology", new TopologyCommand());
         // Reading a command's annotations is much of the start-up time.
         if (arguments.length > 0 && commands.containsKey(arguments[0])) {

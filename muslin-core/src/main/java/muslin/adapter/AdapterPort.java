@@ -1,6 +1,5 @@
 package muslin.adapter;
 
-import java.util.ArrayDeque;
 import muslin.engine.Cause;
 import muslin.engine.Counters;
 import muslin.engine.Engine;
@@ -9,12 +8,14 @@ import muslin.fabric.Discard;
 import muslin.fabric.EndPort;
 import muslin.fabric.Port;
 import muslin.transport.QueuePair;
+import muslin.transport.Transport;
 import muslin.transport.TransportCounter;
 import muslin.transport.TransportPort;
 import muslin.wire.Bth;
 import muslin.wire.Grh;
 import muslin.wire.Lrh;
 import muslin.wire.Mad;
+import muslin.wire.Opcode;
 import muslin.wire.Packet;
 import muslin.wire.PacketPool;
 import muslin.wire.PortAddress;
@@ -30,19 +31,45 @@ public final class AdapterPort extends EndPort implements TransportPort, Port.Cl
     private final Port link;
     private final Counters<TransportCounter> counters = TransportCounter.newCounters();
     private final @Nullable SendLane[] lanes = new SendLane[Port.LANES];
-    private final ArrayDeque<QueuePair> afterBatch = new ArrayDeque<>(0);
+
     private final Packet.Receiver ownMulticast = this::receiveOwnMulticast;
+    private final PacketPool packets;
+    private @Nullable ReceivePath receivePath;
+    private @Nullable Throttle throttle;
     private int readyPackets;
 
     AdapterPort(Engine engine, PacketPool packets, Adapter adapter, PortAddress address) {
         super(packets, address);
         this.engine = engine;
         this.adapter = adapter;
+        this.packets = packets;
         link = new Port(engine, adapter, address.port(), this);
     }
 
     public Port link() {
         return link;
+    }
+
+    public ReceivePath receivePath() {
+        if (receivePath == null) {
+            receivePath = new ReceivePath(engine, this);
+        }
+        return receivePath;
+    }
+
+    public Throttle throttle() {
+        if (throttle == null) {
+            throttle = new Throttle(engine, link);
+        }
+        return throttle;
+    }
+
+    PacketPool packets() {
+        return packets;
+    }
+
+    Transport transport() {
+        return adapter.transport();
     }
 
     @Override
@@ -153,7 +180,7 @@ public final class AdapterPort extends EndPort implements TransportPort, Port.Cl
     @Override
     public void receiveLooped(Packet packet) {
         counters.increment(TransportCounter.LOOP_PKTS);
-        dispatch(packet);
+        receivePath().arrive(packet, true);
     }
 
     private void receiveOwnMulticast(Packet packet) {
@@ -166,17 +193,21 @@ public final class AdapterPort extends EndPort implements TransportPort, Port.Cl
 
     @Override
     public void receive(Packet packet) {
-        link.freeBuffer(packet, engine.nowPs());
-        dispatch(packet);
+        receivePath().arrive(packet, false);
     }
 
     @Override
     public void callAtEndOfBatch(QueuePair qp) {
-        afterBatch.add(qp);
+        receivePath().serving().callAtEndOfBatch(qp);
     }
 
-    /** The host keeps up with the wire, so each packet is a batch of its own. */
-    private void dispatch(Packet packet) {
+    @Override
+    public boolean isInMidBatch() {
+        return receivePath().serving().isInMidBatch();
+    }
+
+    /** Hands a packet to what it is for. The caller still owns it. */
+    void dispatch(Packet packet) {
         int qpn = Bth.DESTINATION_QPN.get(packet.headers, packet.bthAt());
         boolean directed = packet.dlid() == Lrh.PERMISSIVE_LID && qpn == Mad.SUBNET_QPN;
         if (!(directed || Lrh.isMulticast(packet.dlid()) || address().owns(packet.dlid()))) {
@@ -189,7 +220,12 @@ public final class AdapterPort extends EndPort implements TransportPort, Port.Cl
         } else if (!hasValidGrh(packet)) {
             drop(Journal.Kind.DROP, packet, Cause.of("its GRH is malformed"));
         } else if (qpn > Mad.GENERAL_QPN) {
-            adapter.transport().receive(packet, this);
+            if (CongestionNotices.isMarked(packet)) {
+                CongestionNotices.actOn(packet, this, false);
+            }
+            if (packet.opcode() != Opcode.CNP) {
+                adapter.transport().receive(packet, this);
+            }
         } else if (!deliverMad(packet, link.number())) {
             drop(
                     packet.sourceQpn > Mad.GENERAL_QPN ? Journal.Kind.DROP : Journal.Kind.ROUTINE_DROP,
@@ -199,13 +235,9 @@ public final class AdapterPort extends EndPort implements TransportPort, Port.Cl
                                     "QP %d is for management alone: the QP number is wrong or was never filled in", qpn)
                             : Cause.of("nothing here waits for this MAD, or its keys are wrong"));
         }
-        packet.release();
-        while (!afterBatch.isEmpty()) {
-            afterBatch.remove().endBatch();
-        }
     }
 
-    private void drop(Journal.Kind kind, Packet packet, Cause cause) {
+    void drop(Journal.Kind kind, Packet packet, Cause cause) {
         counters.increment(TransportCounter.PKT_DROPS);
         engine.journal().addSetback(kind, place(), packet.flow(), cause);
     }

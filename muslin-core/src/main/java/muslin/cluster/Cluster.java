@@ -16,7 +16,6 @@ import muslin.mgmt.ib.Agents;
 import muslin.mgmt.ib.AttributeReader;
 import muslin.sm.SubnetManager;
 import muslin.transport.Dma;
-import muslin.wire.Grh;
 import muslin.wire.MadPort;
 import muslin.wire.PacketPool;
 import org.jspecify.annotations.Nullable;
@@ -99,7 +98,7 @@ public final class Cluster {
                 Topology.Address planned = addresses.get(i);
                 EndPort port = nodes.get(node).endPorts().get(i);
                 if (planned.lid() != 0) {
-                    port.address().assign(Grh.LINK_LOCAL_PREFIX, planned.lid(), planned.lmc(), planned.lid());
+                    port.address().presetLids(planned.lid(), planned.lmc());
                 }
                 if (planned.lmc() != 0) {
                     lmcs.put(port, planned.lmc());

@@ -1,6 +1,7 @@
 package muslin.fabric;
 
 import java.util.Arrays;
+import java.util.List;
 import muslin.wire.Lrh;
 import muslin.wire.Packet;
 
@@ -28,6 +29,17 @@ public final class LaneMap {
             tables = Arrays.copyOf(tables, Math.max(known, inputPort + 1));
             Arrays.fill(tables, known, tables.length, DEFAULT);
             tables[inputPort] = table;
+        }
+    }
+
+    /** For every input port up to the given one. The SLs beyond the list keep their lanes. */
+    public void setAll(int lastInputPort, List<Integer> lanes) {
+        for (int input = lastInputPort; input >= 0; input--) {
+            long table = table(input);
+            for (int sl = 0; sl < lanes.size(); sl++) {
+                table = (table & ~(0xFL << (60 - 4 * sl))) | (long) lanes.get(sl) << (60 - 4 * sl);
+            }
+            setTable(input, table);
         }
     }
 

@@ -16,8 +16,6 @@ public final class ManagementKey {
     private boolean leaseRuns;
     private long leaseEndPs;
 
-    ManagementKey() {}
-
     public long key() {
         return key;
     }

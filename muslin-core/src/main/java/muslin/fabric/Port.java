@@ -261,6 +261,11 @@ public final class Port implements Packet.Receiver {
         headLifePs = lifePs;
     }
 
+    /** How long the port rests after each data packet. */
+    public void setGapPs(long gapPs) {
+        transmitter.gapPs = gapPs;
+    }
+
     /** The lane has a packet to pull. The pull comes as an event of its own. */
     public void wake(int vl) {
         transmitter.wake(vl);
@@ -360,6 +365,12 @@ public final class Port implements Packet.Receiver {
         counters.increment(packets);
         lane.counters.add(data, words);
         lane.counters.increment(packets);
+    }
+
+    /** For the counters that each lane has too. */
+    public void count(int vl, PortCounter counter) {
+        counters.increment(counter);
+        lane(vl).counters.increment(counter);
     }
 
     /** Ends a packet that was coming in, with no counter to show for it. */

@@ -9,6 +9,9 @@ public enum PortCounter {
     XMIT_PACKETS("PortXmitPkts", "port_xmit_packets"),
     RCV_PACKETS("PortRcvPkts", "port_rcv_packets"),
     XMIT_WAIT("PortXmitWait", "port_xmit_wait"),
+    MARKED_FECN("PortMarkFECN", "port_mark_fecn"),
+    RCV_FECN("PortRcvFECN", "port_rcv_fecn"),
+    RCV_BECN("PortRcvBECN", "port_rcv_becn"),
     UNICAST_XMIT_PACKETS("PortUnicastXmitPkts", "unicast_xmit_packets"),
     UNICAST_RCV_PACKETS("PortUnicastRcvPkts", "unicast_rcv_packets"),
     MULTICAST_XMIT_PACKETS("PortMulticastXmitPkts", "multicast_xmit_packets"),
@@ -29,7 +32,8 @@ public enum PortCounter {
     static final int COUNT = values().length;
 
     /** The first counters are also kept for each lane. */
-    public static final List<PortCounter> PER_LANE = List.of(XMIT_DATA, RCV_DATA, XMIT_PACKETS, RCV_PACKETS, XMIT_WAIT);
+    public static final List<PortCounter> PER_LANE =
+            List.of(XMIT_DATA, RCV_DATA, XMIT_PACKETS, RCV_PACKETS, XMIT_WAIT, MARKED_FECN, RCV_FECN, RCV_BECN);
 
     private final String attributeName;
     private final String label;
@@ -46,6 +50,10 @@ public enum PortCounter {
             }
         }
         throw new IllegalArgumentException("no counter is named " + fieldName);
+    }
+
+    public String attributeName() {
+        return attributeName;
     }
 
     public String label() {

@@ -11,6 +11,7 @@ import muslin.wire.Packet;
 import muslin.wire.PacketPool;
 import muslin.wire.Pkey;
 import muslin.wire.PortAddress;
+import org.jspecify.annotations.Nullable;
 
 /** Forwards by its linear and multicast tables. A waiting packet stays in the buffer of the port that it came in by. */
 public final class Switch extends Node {
@@ -26,6 +27,10 @@ public final class Switch extends Node {
 
     /** May end before the top LID, or go on beyond it. */
     private byte[] table = {};
+
+    /** Null until congestion control is asked about. */
+    @Nullable
+    Marker marker;
 
     private int topLid;
     private int lifetimeCode;
@@ -95,6 +100,13 @@ public final class Switch extends Node {
             table[lid] = (byte) port;
         }
         return valid;
+    }
+
+    public Marker marker() {
+        if (marker == null) {
+            marker = new Marker(ports.size(), guid());
+        }
+        return marker;
     }
 
     public MulticastTable multicastTable() {

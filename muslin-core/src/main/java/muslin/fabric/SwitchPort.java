@@ -1,5 +1,7 @@
 package muslin.fabric;
 
+import static java.util.Objects.requireNonNull;
+
 import java.util.ArrayDeque;
 import muslin.engine.Cause;
 import muslin.engine.Engine;
@@ -28,6 +30,9 @@ final class SwitchPort implements Port.Client {
 
         @Nullable
         Port pulledFrom;
+
+        /** Of the packets that have not been pulled. */
+        int waitingBlocks;
 
         OutputLane(int portCount) {
             inputs = new Input[portCount + 1];
@@ -79,6 +84,7 @@ final class SwitchPort implements Port.Client {
             lane.turns.add(input);
         }
         input.packets.add(packet);
+        lane.waitingBlocks += Credits.blocksFor(packet);
         port.offer(vl);
     }
 
@@ -93,7 +99,9 @@ final class SwitchPort implements Port.Client {
             lane.turns.add(input);
         }
         lane.pulledFrom = input.port;
-        return input.packets.poll();
+        Packet packet = requireNonNull(input.packets.poll());
+        lane.waitingBlocks -= Credits.blocksFor(packet);
+        return packet;
     }
 
     @Override
@@ -103,6 +111,10 @@ final class SwitchPort implements Port.Client {
 
     @Override
     public void departing(int vl, Packet packet, long untilPs) {
+        Marker marker = owner.marker;
+        if (marker != null) {
+            marker.consider(port, vl, packet, lane(vl).waitingBlocks, owner.nowPs());
+        }
         Port from = lane(vl).pulledFrom;
         if (from != null) {
             from.freeBuffer(packet, untilPs);

@@ -17,6 +17,8 @@ final class Transmitter extends Event {
     /** For how many head lifetimes a lane stays stalled. */
     private static final int STALL_LIFETIMES = 8;
 
+    long gapPs;
+
     private final Engine engine;
     private final Port port;
     private final Port.Client client;
@@ -140,6 +142,7 @@ final class Transmitter extends Event {
         if (leaves) {
             lane.expiries = 0;
             port.transmit(lane, packet, busyUntilPs);
+            busyUntilPs += vl == Lrh.MANAGEMENT_VL ? 0 : gapPs;
         } else if (loops) {
             packet.travel(engine, loop, busyUntilPs, busyUntilPs);
         } else {

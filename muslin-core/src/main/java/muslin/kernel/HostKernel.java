@@ -7,7 +7,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.UUID;
-import java.util.function.Supplier;
 import muslin.abi.Errno;
 import muslin.adapter.Adapter;
 import muslin.adapter.AdapterPort;
@@ -49,9 +48,8 @@ public final class HostKernel {
         host.adapters().forEach(adapter -> PortEvents.watch(adapter, contexts));
     }
 
-    /** Every file's path from the root, and what gives its content now. */
-    public Map<String, Supplier<String>> files(UUID bootId) {
-        return new Sysfs(host, bootId).files;
+    public Sysfs sysfs(UUID bootId) {
+        return new Sysfs(host, bootId);
     }
 
     /** The names in {@code /dev/infiniband}. */

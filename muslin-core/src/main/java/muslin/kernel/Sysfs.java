@@ -1,9 +1,11 @@
 package muslin.kernel;
 
+import java.util.HashMap;
 import java.util.HexFormat;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.UUID;
+import java.util.function.Consumer;
 import java.util.function.Supplier;
 import muslin.abi.Rxe;
 import muslin.abi.Ucma;
@@ -21,10 +23,14 @@ import muslin.transport.TransportCounter;
 import muslin.wire.PortAddress;
 
 /** The files through which programs find a host's adapter and read its state. */
-final class Sysfs {
+public final class Sysfs {
     static final String FIRMWARE = "1.0.0";
 
-    final Map<String, Supplier<String>> files = new LinkedHashMap<>();
+    /** Every file's path from the root, and what gives its content now. */
+    public final Map<String, Supplier<String>> files = new LinkedHashMap<>();
+
+    /** The files that may be written, and what takes their text. */
+    public final Map<String, Consumer<String>> settings = new HashMap<>();
 
     private int umadFiles;
 
@@ -52,7 +58,7 @@ final class Sysfs {
 
         String device = "/sys/class/infiniband/" + deviceName + "/";
         fixed(device + "node_type", "1: CA");
-        fixed(device + "node_guid", Places.grouped(adapter.guid()));
+        live(device + "node_guid", () -> Places.grouped(adapter.guid()));
         fixed(device + "sys_image_guid", Places.grouped(adapter.systemGuid()));
         live(device + "node_desc", adapter::description);
         fixed(device + "fw_ver", FIRMWARE);
@@ -105,6 +111,12 @@ final class Sysfs {
             int sl = i;
             live(directory + "sl2vl/" + sl, () -> link.laneMap().entry(0, sl));
         }
+        live(directory + "CCMgtA/cc_prescan", () -> port.receivePath().prescans() ? "on" : "off");
+        settings.put(directory + "CCMgtA/cc_prescan", text -> {
+            if (text.startsWith("on") || text.startsWith("off")) {
+                port.receivePath().setPrescan(text.startsWith("on"));
+            }
+        });
         for (PortCounter counter : PortCounter.values()) {
             live(
                     directory + "counters/" + counter.label(),

@@ -32,6 +32,7 @@ public final class LiveFabric {
     private final Installation installation;
     private final FabricDirectory directory;
     private final SharedMemory board;
+    private final SysfsWrites writes = new SysfsWrites(this::callUnlessClosed);
     private final Sessions sessions;
     private final Workers workers;
     private final Door door;
@@ -47,7 +48,7 @@ public final class LiveFabric {
         this.directory = directory;
         board = SharedMemory.create("muslin-board", ShimProtocol.BOARD.bytes(), 0);
         int network = claimNetwork();
-        sessions = new Sessions(cluster, directory, board.fd(), 127 << 24 | network << 16);
+        sessions = new Sessions(cluster, directory, board.fd(), 127 << 24 | network << 16, writes);
         workers = new Workers(new Board(board.memory()), cluster, sessions);
         door = new Door(directory.path().resolve("door"), workers, sessions);
         directory.furnish(cluster, "127." + network, installation);
@@ -141,6 +142,7 @@ public final class LiveFabric {
         if (!closed) {
             closed = true;
             door.close();
+            writes.close();
             workers.stop();
             sessions.close();
             board.close();

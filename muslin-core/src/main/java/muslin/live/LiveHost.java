@@ -1,6 +1,10 @@
 package muslin.live;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
+
 import java.io.IOException;
+import java.io.InputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
@@ -9,23 +13,32 @@ import java.util.HashSet;
 import java.util.Map;
 import java.util.Random;
 import java.util.UUID;
+import java.util.function.Consumer;
 import java.util.function.Supplier;
 import muslin.abi.Errno;
 import muslin.kernel.HostKernel;
 import muslin.kernel.KernelException;
+import muslin.kernel.Sysfs;
 
 /** A host that programs have used: its kernel, and the directory that stands in for its {@code /sys} and {@code /dev}. */
 final class LiveHost {
+    private static final int SETTING_BYTES = 4096;
+
     final HostKernel kernel;
     private final Path root;
     private final Map<String, Supplier<String>> files;
     private final Map<String, String> written = new HashMap<>();
+    private final Map<String, Consumer<String>> settings;
+    private final SysfsWrites writes;
     private boolean built;
 
-    LiveHost(HostKernel kernel, Path root) {
+    LiveHost(HostKernel kernel, Path root, SysfsWrites writes) {
+        this.writes = writes;
         this.kernel = kernel;
         this.root = root;
-        files = kernel.files(new UUID(new Random().nextLong(), System.nanoTime()));
+        Sysfs sysfs = kernel.sysfs(new UUID(new Random().nextLong(), System.nanoTime()));
+        files = sysfs.files;
+        settings = sysfs.settings;
     }
 
     Path sys() {
@@ -46,6 +59,10 @@ final class LiveHost {
                 built = true;
             }
             String normal = Path.of(path).normalize().toString();
+            if (settings.containsKey(normal)) {
+                writes.watch(requireNonNull(root.resolve(normal.substring(1)).getParent()), () -> takeSetting(normal));
+                takeSetting(normal);
+            }
             Supplier<String> content = files.get(normal);
             String now = content == null ? null : content.get();
             if (now != null && !now.equals(written.get(normal))) {
@@ -56,6 +73,17 @@ final class LiveHost {
             }
         } catch (IOException | IllegalArgumentException failure) {
             throw new KernelException(Errno.EIO, "cannot write " + root + ": " + failure);
+        }
+    }
+
+    private void takeSetting(String path) {
+        try (InputStream file = Files.newInputStream(root.resolve(path.substring(1)))) {
+            String text = new String(file.readNBytes(SETTING_BYTES), UTF_8);
+            if (!text.equals(written.put(path, text))) {
+                requireNonNull(settings.get(path)).accept(text);
+            }
+        } catch (IOException removed) {
+            written.remove(path);
         }
     }
 

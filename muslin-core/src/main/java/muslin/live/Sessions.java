@@ -23,6 +23,7 @@ final class Sessions implements Workers.Input, Machine {
     private final Cluster cluster;
     private final FabricDirectory directory;
 
+    private final SysfsWrites writes;
     private final int boardFd;
     private final int network;
     private final Map<Integer, LiveHost> hosts = new HashMap<>();
@@ -37,7 +38,8 @@ final class Sessions implements Workers.Input, Machine {
     private boolean usedSinceShrinking;
     private volatile Session[] sessions = {};
 
-    Sessions(Cluster cluster, FabricDirectory directory, int boardFd, int network) {
+    Sessions(Cluster cluster, FabricDirectory directory, int boardFd, int network, SysfsWrites writes) {
+        this.writes = writes;
         this.cluster = cluster;
         this.directory = directory;
 
@@ -81,7 +83,7 @@ final class Sessions implements Workers.Input, Machine {
         LiveHost host = hosts.get(number);
         if (host == null) {
             Host modelled = cluster.hosts().get(number - 1);
-            host = new LiveHost(new HostKernel(cluster.engine(), this, modelled), directory.tree(modelled));
+            host = new LiveHost(new HostKernel(cluster.engine(), this, modelled), directory.tree(modelled), writes);
             hosts.put(number, host);
         }
         return host;

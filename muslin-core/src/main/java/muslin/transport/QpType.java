@@ -13,4 +13,9 @@ public enum QpType {
     QpType(int opcodeBits) {
         this.opcodeBits = opcodeBits;
     }
+
+    /** The service type, as opcodes and management number it. */
+    public int code() {
+        return opcodeBits >>> 5;
+    }
 }

@@ -39,6 +39,7 @@ public final class QueuePair {
     private final Timer lateFailure;
     private final Timer sweep;
     private Service service;
+    private @Nullable TransportPort arrivalPort;
     private @Nullable Cause errorCause;
     private Cause lateCause = Cause.NONE;
     private long sweepPs;
@@ -154,10 +155,14 @@ public final class QueuePair {
         service.departing(packet, untilPs);
     }
 
+    boolean takes(Packet packet) {
+        int transportBits = Bth.OPCODE.get(packet.headers, packet.bthAt()) & Opcode.TRANSPORT_MASK;
+        return state().receives() && transportBits == config.type().opcodeBits;
+    }
+
     /** Handles a packet addressed to this QP. The caller still owns it. */
     void receive(Packet packet, TransportPort from) {
-        int transportBits = Bth.OPCODE.get(packet.headers, packet.bthAt()) & Opcode.TRANSPORT_MASK;
-        if (!state().receives() || transportBits != config.type().opcodeBits) {
+        if (!takes(packet)) {
             from.counters().increment(TransportCounter.PKT_DROPS);
             if (state() == QpState.ERROR) {
                 journal.setback(
@@ -179,6 +184,7 @@ public final class QueuePair {
                 established = true;
                 raise(AsyncEvent.COMM_EST);
             }
+            arrivalPort = from;
             service.receive(packet);
         }
     }
@@ -191,8 +197,13 @@ public final class QueuePair {
     void callAtEndOfBatch() {
         if (!awaitsEndOfBatch) {
             awaitsEndOfBatch = true;
-            port().callAtEndOfBatch(this);
+            arrivalPort().callAtEndOfBatch(this);
         }
+    }
+
+    /** The port whose packet is being handled. */
+    TransportPort arrivalPort() {
+        return arrivalPort != null ? arrivalPort : port();
     }
 
     void schedule() {

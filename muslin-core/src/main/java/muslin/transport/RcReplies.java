@@ -49,6 +49,7 @@ final class RcReplies {
     private int queuedSyndrome = NONE;
     private int queuedPsn;
     private long leavingUntilPs;
+    private boolean owesBecn;
 
     RcReplies(QueuePair qp) {
         this.qp = qp;
@@ -69,11 +70,25 @@ final class RcReplies {
         return answers.size() == REMEMBERED && !answers.getFirst().everSent;
     }
 
+    /** The next reply carries a BECN. */
+    void reportCongestion() {
+        owesBecn = true;
+    }
+
+    private Packet newReply(Opcode opcode, int psn, int payloadBytes) {
+        Packet packet = qp.newPacket(opcode, psn, payloadBytes);
+        if (owesBecn) {
+            owesBecn = false;
+            Bth.BECN.set(packet.headers, packet.bthAt(), true);
+        }
+        return packet;
+    }
+
     void acknowledge(int syndrome, int psn) {
         boolean behindResponse =
                 dueAnswers > 0 || queuedSyndrome != NONE || leavingUntilPs - qp.transport.engine.nowPs() > 0;
         if (!behindResponse && qp.port().hasSendBuffer()) {
-            qp.port().sendAtOnce(withAeth(qp.newPacket(Opcode.ACKNOWLEDGE, psn, 0), syndrome));
+            qp.port().sendAtOnce(withAeth(newReply(Opcode.ACKNOWLEDGE, psn, 0), syndrome));
         } else {
             qp.count(TransportCounter.RC_QACKS);
             queuedSyndrome = syndrome;
@@ -198,7 +213,7 @@ final class RcReplies {
         }
         int syndrome = queuedSyndrome;
         queuedSyndrome = NONE;
-        return syndrome == NONE ? null : withAeth(qp.newPacket(Opcode.ACKNOWLEDGE, queuedPsn, 0), syndrome);
+        return syndrome == NONE ? null : withAeth(newReply(Opcode.ACKNOWLEDGE, queuedPsn, 0), syndrome);
     }
 
     private void finish(int index) {
@@ -221,7 +236,7 @@ final class RcReplies {
         int offset = Psn.distance(read.firstPsn, psn) * qp.mtuBytes();
         Opcode opcode = Opcode.readResponse(psn == read.startPsn, psn == read.lastPsn);
         int bytes = (int) Math.min(qp.mtuBytes(), read.data.length() - offset);
-        Packet packet = qp.newPacket(opcode, psn, bytes);
+        Packet packet = newReply(opcode, psn, bytes);
         if (bytes > 0) {
             packet.referTo(read.data, offset);
         }
@@ -230,7 +245,7 @@ final class RcReplies {
     }
 
     private Packet atomicResult(Answer atomic) {
-        Packet packet = qp.newPacket(Opcode.ATOMIC_ACKNOWLEDGE, atomic.firstPsn, 0);
+        Packet packet = newReply(Opcode.ATOMIC_ACKNOWLEDGE, atomic.firstPsn, 0);
         AtomicAckEth.ORIGINAL.set(packet.headers, packet.extensionAt() + Aeth.LAYOUT.bytes(), atomic.original);
         return withAeth(packet, Aeth.ACK);
     }

@@ -14,6 +14,8 @@ import muslin.wire.Reth;
 /** Checks and carries out the peer's requests. Each check gives a verdict, and one place acts on it. */
 final class RcResponder {
 
+    private static final int MERGED_ACKS = 16;
+
     private final QueuePair qp;
     private final ReceiveQueue receives;
     private final RcReplies replies;
@@ -27,6 +29,10 @@ final class RcResponder {
     private boolean nakStands;
 
     private int nakAfterBatch;
+    /** How many ACKs have been put off, and the PSN of the last. */
+    private int deferredAcks;
+
+    private int deferredPsn;
     private boolean refusedFatally;
     private boolean hasAccepted;
 
@@ -51,6 +57,9 @@ final class RcResponder {
     }
 
     void receive(Packet packet) {
+        if (Bth.FECN.isSet(packet.headers, packet.bthAt())) {
+            replies.reportCongestion();
+        }
         int ahead = Psn.distance(expectedPsn, packet.psn());
         if (ahead == 0) {
             act(packet, execute(packet, packet.opcode()));
@@ -60,7 +69,19 @@ final class RcResponder {
             if (replies.answerDuplicate(packet, expectedPsn)) {
                 withdrawNak();
             }
-        } else if (!nakStands) {
+        } else {
+            reportGap(packet);
+        }
+    }
+
+    void receiveHeader(Packet packet) {
+        if (Psn.distance(expectedPsn, packet.psn()) >= 0) {
+            reportGap(packet);
+        }
+    }
+
+    private void reportGap(Packet packet) {
+        if (!nakStands) {
             qp.count(TransportCounter.RC_SEQNAK);
             qp.journal.gap(packet, expectedPsn);
             nakAtEndOfBatch(Aeth.NAK_SEQUENCE);
@@ -95,9 +116,7 @@ final class RcResponder {
                     if (packet.opcode().endsMessage()) {
                         replies.countMessage(packet.psn());
                     }
-                    if (Bth.ACK_REQUEST.isSet(packet.headers, packet.bthAt())) {
-                        replies.acknowledge(Aeth.ACK, packet.psn());
-                    }
+                    acknowledge(packet);
                 }
             }
             case DROP -> {
@@ -121,6 +140,21 @@ final class RcResponder {
                 boolean unusable = verdict.outcome() == Verdict.Outcome.RECEIVE_UNUSABLE;
                 refuseFatally(unusable ? Aeth.NAK_OPERATION : Aeth.NAK_INVALID_REQUEST, packet, verdict);
             }
+        }
+    }
+
+    /** A host that is behind merges its ACKs, but tells of congestion at once. */
+    private void acknowledge(Packet packet) {
+        boolean marked = Bth.FECN.isSet(packet.headers, packet.bthAt());
+        if (!marked && !Bth.ACK_REQUEST.isSet(packet.headers, packet.bthAt())) {
+            return;
+        }
+        if (!marked && qp.arrivalPort().isInMidBatch() && ++deferredAcks < MERGED_ACKS) {
+            deferredPsn = packet.psn();
+            qp.callAtEndOfBatch();
+        } else {
+            deferredAcks = 0;
+            replies.acknowledge(Aeth.ACK, packet.psn());
         }
     }
 
@@ -224,8 +258,11 @@ final class RcResponder {
     void endBatch() {
         if (nakAfterBatch != 0 && qp.state().receives()) {
             replies.acknowledge(nakAfterBatch, expectedPsn);
+        } else if (deferredAcks > 0 && qp.state().receives()) {
+            replies.acknowledge(Aeth.ACK, deferredPsn);
         }
         nakAfterBatch = 0;
+        deferredAcks = 0;
     }
 
     /** The NAK, and the responses that must precede it, still leave a QP that is in Error. */

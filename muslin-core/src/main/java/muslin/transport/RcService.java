@@ -57,6 +57,13 @@ final class RcService implements Service {
     }
 
     @Override
+    public void receiveHeader(Packet packet) {
+        if (!packet.opcode().isResponse()) {
+            responder.receiveHeader(packet);
+        }
+    }
+
+    @Override
     public void endBatch() {
         responder.endBatch();
         completer.endBatch();

@@ -19,6 +19,9 @@ interface Service {
     /** Looks at the packet; the caller still owns it. */
     void receive(Packet packet);
 
+    /** As {@link #receive}, but the packet's payload is lost. */
+    default void receiveHeader(Packet packet) {}
+
     default void endBatch() {}
 
     /** Whether any request has been started and not finished. */

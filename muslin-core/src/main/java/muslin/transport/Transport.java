@@ -10,6 +10,7 @@ import muslin.wire.Lrh;
 import muslin.wire.Packet;
 import muslin.wire.PacketPool;
 import muslin.wire.Route;
+import org.jspecify.annotations.Nullable;
 
 /** One adapter's regions and queue pairs. */
 public final class Transport {
@@ -97,6 +98,18 @@ public final class Transport {
                                         ? Cause.of("QP %#x was destroyed %s earlier, or its process ended", qpn, age)
                                         : Cause.of(
                                                 "the adapter has no QP %#x: the QP number or the LID is wrong", qpn));
+    }
+
+    /** A packet has come without its payload. The caller still owns it. */
+    public void receiveHeader(Packet packet, TransportPort from) {
+        QueuePair qp = queuePairs.get(packet.destinationQpn());
+        if (qp != null && qp.takes(packet) && PathCheck.admits(qp, packet, from)) {
+            qp.service().receiveHeader(packet);
+        }
+    }
+
+    public @Nullable QueuePair queuePair(int number) {
+        return queuePairs.get(number);
     }
 
     public List<QueuePair> queuePairs() {

@@ -21,6 +21,9 @@ public interface TransportPort {
 
     void sendAtOnce(Packet packet);
 
+    /** Whether the packet being received has others before it in its batch. */
+    boolean isInMidBatch();
+
     /** Call the QP's {@link QueuePair#endBatch} when this pass over the received packets ends. */
     void callAtEndOfBatch(QueuePair qp);
 }

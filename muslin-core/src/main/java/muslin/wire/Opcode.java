@@ -32,6 +32,8 @@ public enum Opcode {
     ATOMIC_WRITE(0x1D, Kind.ATOMIC, Place.ONLY, Reth.LAYOUT),
     UD_SEND(0x64, Kind.SEND, Place.ONLY, Deth.LAYOUT),
     UD_SEND_IMMEDIATE(0x65, Kind.SEND, Place.ONLY, Deth.LAYOUT, ImmDt.LAYOUT),
+    /** Congestion notification. It belongs to no transport. */
+    CNP(0x80, Kind.UNKNOWN, Place.ONLY),
     /** Any other code. Whatever follows its BTH counts as payload. */
     UNKNOWN(0xFF, Kind.UNKNOWN, Place.ONLY);
 

@@ -30,6 +30,10 @@ public final class PacketQueue {
         return first;
     }
 
+    public @Nullable Packet peek() {
+        return head;
+    }
+
     public int size() {
         return size;
     }

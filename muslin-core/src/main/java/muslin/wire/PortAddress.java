@@ -34,7 +34,7 @@ public final class PortAddress {
     private static final long[] NO_ALIASES = new long[GIDS];
 
     private final int port;
-    private final long guid;
+    private long guid;
     private final PkeyTable pkeys = new PkeyTable();
     private long[] aliases = NO_ALIASES;
     private long prefix = Grh.LINK_LOCAL_PREFIX;
@@ -59,6 +59,22 @@ public final class PortAddress {
 
     public long guid() {
         return guid;
+    }
+
+    public void setGuid(long changed) {
+        guid = changed;
+        announce(Change.GIDS);
+    }
+
+    /** LIDs that no manager has given, or with 0 none. False, and nothing changes, unless the base is aligned to the LMC. */
+    public boolean presetLids(int baseLid, int lidMaskBits) {
+        boolean valid = baseLid % (1 << lidMaskBits) == 0;
+        if (valid) {
+            lid = baseLid;
+            lmc = lidMaskBits;
+            announce(Change.LID);
+        }
+        return valid;
     }
 
     /** The port's own GUID at index 0, and then its aliases. An unused one is 0. */

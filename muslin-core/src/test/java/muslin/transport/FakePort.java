@@ -9,6 +9,7 @@ import muslin.wire.PortAddress;
 /** A port without a link: the test pulls its packets and ends its batches. */
 final class FakePort implements TransportPort {
     boolean sendBufferFree = true;
+    boolean inMidBatch;
 
     private final PortAddress address;
     private final Counters<TransportCounter> counters = TransportCounter.newCounters();
@@ -81,5 +82,10 @@ final class FakePort implements TransportPort {
     @Override
     public void callAtEndOfBatch(QueuePair qp) {
         afterBatch.add(qp);
+    }
+
+    @Override
+    public boolean isInMidBatch() {
+        return inMidBatch;
     }
 }

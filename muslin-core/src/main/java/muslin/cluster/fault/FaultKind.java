@@ -13,6 +13,7 @@ public enum FaultKind {
     LINK_DOWN,
     DEGRADE,
     SILENCE,
+    SLOW_HOST,
     QP_ERROR;
 
     public static FaultKind parse(String text) {
@@ -25,6 +26,7 @@ public enum FaultKind {
             case REORDER, DELAY -> List.of("rate", "nth", "opcode", "qpn", "direction", "by", "at", "for");
             case LINK_DOWN, SILENCE -> List.of("at", "for");
             case DEGRADE -> List.of("width", "speed", "at", "for");
+            case SLOW_HOST -> List.of("by", "at", "for");
             case QP_ERROR -> List.of("qpn", "at");
         };
     }

@@ -76,12 +76,18 @@ public final class FaultPlan {
         return this;
     }
 
+    /** For a choice of packets that no option can make. */
+    public FaultPlan narrowedTo(Predicate<Packet> wanted) {
+        opcode = opcode.and(wanted);
+        return this;
+    }
+
     void checkComplete() {
         if (given.containsKey("rate") && nth != UNSET) {
             throw new IllegalArgumentException("give either rate or nth, not both");
         }
-        if (kind == FaultKind.DELAY && byPs == UNSET) {
-            throw new IllegalArgumentException("delay needs a time, as in --by 5ms");
+        if ((kind == FaultKind.DELAY || kind == FaultKind.SLOW_HOST) && byPs == UNSET) {
+            throw new IllegalArgumentException(Nearest.label(kind) + " needs a time, as in --by 50us");
         }
         if (kind == FaultKind.DEGRADE && width == UNSET && speed == null) {
             throw new IllegalArgumentException("degrade needs a width or a speed, as in --width 1x");

@@ -59,6 +59,7 @@ public final class Faults {
             case SILENCE -> new PacketFault(cluster, inlets, fault, portsOfNode(plan.place));
             case LINK_DOWN -> new Outage(engine, fault, places.links(plan.place));
             case DEGRADE -> new Degradation(degradations, fault, places.links(plan.place));
+            case SLOW_HOST -> new SlowHost(fault, places.host(plan.place));
             case QP_ERROR -> new QpError(fault, places.host(plan.place));
         };
     }
@@ -75,6 +76,10 @@ public final class Faults {
         return faults.values().stream()
                 .map(fault -> new Entry(fault.id, fault.plan.toString(), Nearest.label(fault.state), fault.fired))
                 .toList();
+    }
+
+    public boolean has(int id) {
+        return faults.containsKey(id);
     }
 
     public void clear(int id) {

@@ -37,6 +37,15 @@ abstract class Agent implements MadPort.Listener {
 
     abstract boolean serves(Mad request);
 
+    int classVersion() {
+        return 1;
+    }
+
+    /** A request that lacks a key gets no answer. */
+    boolean admits(Mad request) {
+        return true;
+    }
+
     /** Puts the attribute into the request's bytes and returns the status. */
     abstract int answer(Mad request);
 
@@ -45,8 +54,10 @@ abstract class Agent implements MadPort.Listener {
         if (!mad.isGetOrSet() || !serves(mad)) {
             return false;
         }
-        boolean known = mad.get(Mad.BASE_VERSION) == 1 && mad.get(Mad.CLASS_VERSION) == 1;
-        mads.send(mad.answered(known ? answer(mad) : Mad.BAD_VERSION));
+        boolean known = mad.get(Mad.BASE_VERSION) == 1 && mad.get(Mad.CLASS_VERSION) == classVersion();
+        if (admits(mad)) {
+            mads.send(mad.answered(known ? answer(mad) : Mad.BAD_VERSION));
+        }
         return true;
     }
 }

@@ -23,6 +23,7 @@ public final class Agents {
             router.listen(new KeyCheck(engine, node, port, traps));
             router.listen(new SubnetAgent(node, port, router));
             router.listen(new PerformanceAgent(engine, node, router));
+            router.listen(new CongestionAgent(engine, node, port, router));
             router.listen(traps);
             routers.add(router);
         }

@@ -100,12 +100,12 @@ record CounterAttribute(
 
     private static List<Gauge> gauges(PortDetails details) {
         return switch (details) {
-            // No packet is malformed, no buffer overruns, and only the head of a queue has a lifetime.
+            // No packet is malformed, and only the head of a queue has a lifetime.
             case RECEIVE_ERRORS ->
                 List.of(
                         Gauge.of(Discard.BAD_CRC),
                         Gauge.NEVER,
-                        Gauge.NEVER,
+                        Gauge.of(Discard.BUFFER_OVERRUN),
                         Gauge.of(Discard.DLID_MAPPING),
                         Gauge.of(Discard.VL_MAPPING),
                         Gauge.of(Discard.LOOPING));

@@ -1,0 +1,141 @@
+package muslin.cli;
+
+import java.util.ArrayList;
+import java.io.BufferedReader;
+import java.io.ByteArrayOutputStream;
+import picocli.CommandLine.Command;
+import java.time.Duration;
+import muslin.engine.Engine;
+import muslin.Fabric;
+import java.io.IOException;
+import java.io.InputStreamReader;
+import java.util.Iterator;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+import java.util.Objects;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+import java.nio.file.Path;
+import java.io.PrintWriter;
+import java.nio.channels.SocketChannel;
+import java.util.stream.Stream;
+import muslin.text.Times;
+import muslin.text.UserFiles;
+import muslin.cluster.console.Verb;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+/** {@code muslin console}. Its own process reads the lines, and hands the fabric one command at a time. */
+@Command(
+        description = "Take the commands of ibsim's console, from a terminal or a script.",
+        footer = {
+            "%nA script stops at its first mistake. 'Help' lists the commands.",
+            "%nExamples:",
+            "  muslin console -c 'Unlink \"switch1\"[3]'",
+            "  muslin console flaps.txt"
+        })
+final class ConsoleCommand extends FabricCommand {
+    private static final int MAX_NESTING = 16;
+    private static final int MAX_SCRIPT_BYTES = 16 << 20;
+    private static final int MAX_LINE_CHARACTERS = 4096;
+    private static final String PROMPT = "sim> ";
+
+    @Parameters(arity = "0..1", paramLabel = "FILE", description = "A script. Default: standard input.")
+    @Nullable
+    Path script;
+
+    @Option(names = {"-c", "--command"}, paramLabel = "LINE", description = "A command. It may be repeated.")
+    List<String> commands = new ArrayList<>();
+
+    private boolean hasQuit;
+
+    ConsoleCommand(@Nullable Fabric fabric) {
+        super(fabric);
+    }
+
+    @Override
+    void run(Fabric fabric, PrintWriter out) {
+        String[] parts = split(commands.getFirst());
+        Verb verb = Verb.parse(parts[0]);
+        out.print(verb == Verb.ATTACHED ? fabric.attachments().processes() + " processes are attached\n" : fabric.console(verb, parts[1]));
+    }
+
+    private static String[] split(String line) {
+        return new String[] {line.replaceFirst("(?s)[\\s\"].*", ""), line.replaceFirst("[^\\s\"]*", "").strip()};
+    }
+
+    @Override
+    int forward() throws IOException, InterruptedException {
+        name.connect().close();
+        runLines("-c", commands.iterator(), 0);
+        if (script != null) {
+            runScript(script, 0);
+        } else if (commands.isEmpty() && System.console() != null) {
+            converse();
+        } else if (commands.isEmpty()) {
+            runLines("standard input", new BufferedReader(new InputStreamReader(System.in, UTF_8)).lines().iterator(), 0);
+        }
+        return 0;
+    }
+
+    private void converse() throws IOException, InterruptedException {
+        while (!hasQuit) {
+            try {
+                runLine(Objects.requireNonNullElse(System.console().readLine(PROMPT), "Quit"), 0);
+            } catch (IllegalArgumentException mistake) {
+                System.err.println("muslin: " + mistake.getMessage());
+            }
+        }
+    }
+
+    private void runScript(Path file, int depth) throws IOException, InterruptedException {
+        if (depth > MAX_NESTING) {
+            throw new IllegalArgumentException("scripts are nested more than " + MAX_NESTING + " deep");
+        }
+        runLines(file.toString(), UserFiles.readText(file, MAX_SCRIPT_BYTES).lines().iterator(), depth);
+    }
+
+    private void runLines(String source, Iterator<String> lines, int depth) throws IOException, InterruptedException {
+        for (int number = 1; !hasQuit && lines.hasNext(); number++) {
+            try {
+                runLine(lines.next(), depth);
+            } catch (IllegalArgumentException mistake) {
+                throw new IllegalArgumentException(source + ":" + number + ": " + mistake.getMessage(), mistake);
+            }
+        }
+    }
+
+    private void runLine(String typed, int depth) throws IOException, InterruptedException {
+        String line = typed.replace('\u00A0', ' ').replaceAll("[“”]", "\"").replaceFirst("^[\\s\uFEFF]*(sim>)?", "").strip();
+        if (line.length() > MAX_LINE_CHARACTERS) {
+            throw new IllegalArgumentException("the line has more than " + MAX_LINE_CHARACTERS + " characters");
+        }
+        if (line.startsWith("!")) {
+            runScript(Path.of(line.substring(1).strip()), depth + 1);
+        } else if (!line.isEmpty() && !line.startsWith("#")) {
+            String[] parts = split(line);
+            switch (Verb.parse(parts[0])) {
+                case WAIT -> Thread.sleep(Duration.ofNanos(Times.parsePs(parts[1].replaceFirst("\\d$", "$0s")) / Engine.NANOSECOND));
+                case HELP -> printHelp();
+                case QUIT -> hasQuit = true;
+                case START, VERBOSE -> {}
+                default -> send(line);
+            }
+        }
+    }
+
+    private void send(String line) throws IOException {
+        var errors = new ByteArrayOutputStream();
+        try (SocketChannel channel = name.connect()) {
+            if (ControlFrames.exchange(channel, List.of("console", "--command=" + line), System.out, errors) != 0) {
+                throw new IllegalArgumentException(errors.toString(UTF_8).replaceFirst("^muslin: ", "").strip());
+            }
+        }
+    }
+
+    private static void printHelp() {
+        var table = new TextTable("COMMAND", "DOES");
+        Stream.of(Verb.values()).forEach(verb -> table.add(verb.usage(), verb.purpose()));
+        table.add("!FILE", "run the commands in a file");
+        table.print(new PrintWriter(System.out, true, UTF_8));
+    }
+}
