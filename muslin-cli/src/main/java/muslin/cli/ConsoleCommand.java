@@ -1,28 +1,30 @@
 package muslin.cli;
 
-import java.util.ArrayList;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import java.io.BufferedReader;
 import java.io.ByteArrayOutputStream;
-import picocli.CommandLine.Command;
-import java.time.Duration;
-import muslin.engine.Engine;
-import muslin.Fabric;
+import java.io.Console;
 import java.io.IOException;
 import java.io.InputStreamReader;
-import java.util.Iterator;
-import java.util.List;
-import org.jspecify.annotations.Nullable;
-import java.util.Objects;
-import picocli.CommandLine.Option;
-import picocli.CommandLine.Parameters;
-import java.nio.file.Path;
 import java.io.PrintWriter;
 import java.nio.channels.SocketChannel;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Iterator;
+import java.util.List;
+import java.util.Objects;
 import java.util.stream.Stream;
+import muslin.Fabric;
+import muslin.cluster.console.Verb;
+import muslin.engine.Engine;
 import muslin.text.Times;
 import muslin.text.UserFiles;
-import muslin.cluster.console.Verb;
-import static java.nio.charset.StandardCharsets.UTF_8;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
 
 /** {@code muslin console}. Its own process reads the lines, and hands the fabric one command at a time. */
 @Command(
@@ -37,13 +39,15 @@ final class ConsoleCommand extends FabricCommand {
     private static final int MAX_NESTING = 16;
     private static final int MAX_SCRIPT_BYTES = 16 << 20;
     private static final int MAX_LINE_CHARACTERS = 4096;
-    private static final String PROMPT = "sim> ";
 
     @Parameters(arity = "0..1", paramLabel = "FILE", description = "A script. Default: standard input.")
     @Nullable
     Path script;
 
-    @Option(names = {"-c", "--command"}, paramLabel = "LINE", description = "A command. It may be repeated.")
+    @Option(
+            names = {"-c", "--command"},
+            paramLabel = "LINE",
+            description = "A command. It may be repeated.")
     List<String> commands = new ArrayList<>();
 
     private boolean hasQuit;
@@ -56,31 +60,44 @@ final class ConsoleCommand extends FabricCommand {
     void run(Fabric fabric, PrintWriter out) {
         String[] parts = split(commands.getFirst());
         Verb verb = Verb.parse(parts[0]);
-        out.print(verb == Verb.ATTACHED ? fabric.attachments().processes() + " processes are attached\n" : fabric.console(verb, parts[1]));
+        out.print(
+                verb == Verb.ATTACHED
+                        ? fabric.attachments().processes() + " processes are attached\n"
+                        : fabric.console(verb, parts[1]));
     }
 
     private static String[] split(String line) {
-        return new String[] {line.replaceFirst("(?s)[\\s\"].*", ""), line.replaceFirst("[^\\s\"]*", "").strip()};
+        return new String[] {
+            line.replaceFirst("(?s)[\\s\"].*", ""),
+            line.replaceFirst("[^\\s\"]*", "").strip()
+        };
     }
 
     @Override
+    @SuppressWarnings("SystemConsoleNull") // Java 25 gives null again where there is no terminal.
     int forward() throws IOException, InterruptedException {
         name.connect().close();
+        Console terminal = System.console();
         runLines("-c", commands.iterator(), 0);
         if (script != null) {
             runScript(script, 0);
-        } else if (commands.isEmpty() && System.console() != null) {
-            converse();
+        } else if (commands.isEmpty() && terminal != null) {
+            converse(terminal);
         } else if (commands.isEmpty()) {
-            runLines("standard input", new BufferedReader(new InputStreamReader(System.in, UTF_8)).lines().iterator(), 0);
+            runLines(
+                    "standard input",
+                    new BufferedReader(new InputStreamReader(System.in, UTF_8))
+                            .lines()
+                            .iterator(),
+                    0);
         }
         return 0;
     }
 
-    private void converse() throws IOException, InterruptedException {
+    private void converse(Console terminal) throws IOException, InterruptedException {
         while (!hasQuit) {
             try {
-                runLine(Objects.requireNonNullElse(System.console().readLine(PROMPT), "Quit"), 0);
+                runLine(Objects.requireNonNullElse(terminal.readLine("sim> "), "Quit"), 0);
             } catch (IllegalArgumentException mistake) {
                 System.err.println("muslin: " + mistake.getMessage());
             }
@@ -91,7 +108,10 @@ final class ConsoleCommand extends FabricCommand {
         if (depth > MAX_NESTING) {
             throw new IllegalArgumentException("scripts are nested more than " + MAX_NESTING + " deep");
         }
-        runLines(file.toString(), UserFiles.readText(file, MAX_SCRIPT_BYTES).lines().iterator(), depth);
+        runLines(
+                file.toString(),
+                UserFiles.readText(file, MAX_SCRIPT_BYTES).lines().iterator(),
+                depth);
     }
 
     private void runLines(String source, Iterator<String> lines, int depth) throws IOException, InterruptedException {
@@ -105,7 +125,10 @@ final class ConsoleCommand extends FabricCommand {
     }
 
     private void runLine(String typed, int depth) throws IOException, InterruptedException {
-        String line = typed.replace('\u00A0', ' ').replaceAll("[“”]", "\"").replaceFirst("^[\\s\uFEFF]*(sim>)?", "").strip();
+        String line = typed.replace('\u00A0', ' ')
+                .replaceAll("[“”]", "\"")
+                .replaceFirst("^[\\s\uFEFF]*(sim>)?", "")
+                .strip();
         if (line.length() > MAX_LINE_CHARACTERS) {
             throw new IllegalArgumentException("the line has more than " + MAX_LINE_CHARACTERS + " characters");
         }
@@ -114,7 +137,9 @@ final class ConsoleCommand extends FabricCommand {
         } else if (!line.isEmpty() && !line.startsWith("#")) {
             String[] parts = split(line);
             switch (Verb.parse(parts[0])) {
-                case WAIT -> Thread.sleep(Duration.ofNanos(Times.parsePs(parts[1].replaceFirst("\\d$", "$0s")) / Engine.NANOSECOND));
+                case WAIT ->
+                    Thread.sleep(
+                            Duration.ofNanos(Times.parsePs(parts[1].replaceFirst("\\d$", "$0s")) / Engine.NANOSECOND));
                 case HELP -> printHelp();
                 case QUIT -> hasQuit = true;
                 case START, VERBOSE -> {}
@@ -127,7 +152,8 @@ final class ConsoleCommand extends FabricCommand {
         var errors = new ByteArrayOutputStream();
         try (SocketChannel channel = name.connect()) {
             if (ControlFrames.exchange(channel, List.of("console", "--command=" + line), System.out, errors) != 0) {
-                throw new IllegalArgumentException(errors.toString(UTF_8).replaceFirst("^muslin: ", "").strip());
+                throw new IllegalArgumentException(
+                        errors.toString(UTF_8).replaceFirst("^muslin: ", "").strip());
             }
         }
     }

@@ -1,17 +1,17 @@
 package muslin.cli;
 
-import java.util.stream.Stream;
-
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Objects;
 import java.util.SplittableRandom;
 import java.util.function.Function;
+import java.util.stream.Stream;
 import muslin.Fabric;
 import muslin.FabricSetup;
 import muslin.capture.Capture;
 import muslin.cluster.ClusterOptions;
+import muslin.cluster.FabricKind;
 import muslin.cluster.Topology;
 import muslin.fabric.LinkRate;
 import muslin.live.Installation;
@@ -23,7 +23,18 @@ import picocli.CommandLine.Option;
 /** The options of the commands that start a fabric. Each overrides the key of its name in the configuration file. */
 final class FabricFlags {
     static final List<String> KEYS = Stream.concat(
-            Stream.of("topology", "link-speed", "sm", "device-name", "seed", "capture", "snaplen", "faults"), Tuning.KEYS.stream()).toList();
+                    Stream.of(
+                            "topology",
+                            "kind",
+                            "link-speed",
+                            "sm",
+                            "device-name",
+                            "seed",
+                            "capture",
+                            "snaplen",
+                            "faults"),
+                    Tuning.KEYS.stream())
+            .toList();
 
     private enum Manager {
         BUILTIN,
@@ -36,6 +47,10 @@ final class FabricFlags {
             description = TopologyArgument.HELP + " Default: star:4.")
     @Nullable
     String topology;
+
+    @Option(names = "--kind", paramLabel = "KIND", description = "infiniband, omni-path or roce. Default: infiniband.")
+    @Nullable
+    String kind;
 
     @Option(
             names = "--link-speed",
@@ -124,12 +139,16 @@ final class FabricFlags {
     FabricSetup setup(Yaml.@Nullable Mapping file) {
         Topology plan =
                 setting(file, "topology", topology, text -> TopologyArgument.resolve(text, directory(file, topology)));
+        FabricKind technology = Objects.requireNonNullElse(
+                setting(file, "kind", kind, text -> Nearest.constant("a kind of fabric", text, FabricKind.class)),
+                FabricKind.INFINIBAND);
         var options = new ClusterOptions(
+                technology,
                 plan != null ? plan : TopologyArgument.resolve(defaultTopology, Path.of("")),
                 setting(file, "link-speed", linkSpeed, LinkRate::parse),
                 Objects.requireNonNullElse(
                         setting(file, "device-name", deviceName, ClusterOptions::checkDeviceName),
-                        ClusterOptions.DEFAULT_DEVICE_NAME),
+                        technology.defaultDeviceName()),
                 setting(file, "sm", manager, text -> Nearest.constant("a subnet manager", text, Manager.class))
                         != Manager.NONE,
                 Objects.requireNonNullElse(
@@ -139,7 +158,10 @@ final class FabricFlags {
                                 seed,
                                 text -> Numbers.whole("the seed", text, Long.MIN_VALUE, Long.MAX_VALUE)),
                         ClusterOptions.DEFAULT_SEED));
-        return new FabricSetup(options, Tuning.read(file, congestion), FaultEntries.read(file == null ? List.of() : file.list("faults")));
+        return new FabricSetup(
+                options,
+                Tuning.read(file, congestion),
+                FaultEntries.read(file == null ? List.of() : file.list("faults")));
     }
 
     @Nullable

@@ -1,12 +1,11 @@
 package muslin.cli;
 
-import muslin.adapter.ContextDump;
-import java.util.List;
-
 import java.io.PrintWriter;
 import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
 import muslin.Fabric;
+import muslin.adapter.ContextDump;
 import muslin.kernel.Inventory;
 import muslin.transport.QpSnapshot;
 import org.jspecify.annotations.Nullable;
@@ -57,17 +56,37 @@ final class InspectCommand extends FabricCommand {
     }
 
     private static void printReceiver(Inventory.Receiver receiver, PrintWriter out) {
-        out.printf("%nReceive header queues of %s:%d, prescan %s%n", receiver.device(), receiver.port(), receiver.prescan() ? "on" : "off");
+        out.printf(
+                "%nReceive header queues of %s:%d, prescan %s%n",
+                receiver.device(), receiver.port(), receiver.prescan() ? "on" : "off");
         var table = new TextTable(
-                "CONTEXT", "ENTRIES", "WORDS", "MODE", "CONTROL", "STATUS", "HEAD", "TAIL", "SW HEAD", "WAITING", "OVERFLOWS", "SKIPPED", "FULL BATCHES");
-        receiver.contexts().forEach(context -> table.add(Json.fields(context).values().stream().filter(field -> !(field instanceof List)).toArray()));
+                "CONTEXT",
+                "ENTRIES",
+                "WORDS",
+                "MODE",
+                "CONTROL",
+                "STATUS",
+                "HEAD",
+                "TAIL",
+                "SW HEAD",
+                "WAITING",
+                "OVERFLOWS",
+                "SKIPPED",
+                "FULL BATCHES");
+        receiver.contexts()
+                .forEach(context -> table.add(Json.fields(context).values().stream()
+                        .filter(field -> !(field instanceof List))
+                        .toArray()));
         table.print(out);
         for (ContextDump context : receiver.contexts()) {
             for (ContextDump.Entry entry : context.first()) {
-                out.printf("context %d, offset %d: opcode %#04x QP %#x PSN %#x%n", context.context(), entry.offset(), entry.opcode(), entry.qpn(), entry.psn());
+                out.printf(
+                        "context %d, offset %d: opcode %#04x QP %#x PSN %#x%n",
+                        context.context(), entry.offset(), entry.opcode(), entry.qpn(), entry.psn());
             }
         }
-        receiver.congestionIndices().forEach((sl, index) -> out.printf("SL %d is slowed to congestion table index %d%n", sl, index));
+        receiver.congestionIndices()
+                .forEach((sl, index) -> out.printf("SL %d is slowed to congestion table index %d%n", sl, index));
     }
 
     /** A process that has a device open. */

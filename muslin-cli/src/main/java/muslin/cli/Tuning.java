@@ -1,34 +1,34 @@
 package muslin.cli;
 
-import muslin.fabric.Arbiter;
 import java.util.ArrayList;
-import muslin.cluster.Cluster;
-import java.util.stream.Collectors;
-import muslin.cluster.CongestionSettings;
-import java.util.function.Consumer;
-import muslin.engine.Engine;
-import java.util.function.Function;
-import muslin.cluster.Host;
 import java.util.List;
 import java.util.Locale;
-import muslin.wire.Lrh;
-import muslin.fabric.Marker;
-import java.util.regex.Matcher;
-import muslin.text.Nearest;
-import muslin.fabric.Node;
-import org.jspecify.annotations.Nullable;
-import muslin.text.Numbers;
-import muslin.fabric.Partition;
-import java.util.regex.Pattern;
-import muslin.wire.Pkey;
-import muslin.cluster.Places;
-import muslin.fabric.Port;
-import muslin.adapter.ReceiveSettings;
 import java.util.Set;
+import java.util.function.Consumer;
+import java.util.function.Function;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
-import muslin.fabric.Switch;
+import muslin.adapter.ReceiveSettings;
 import muslin.adapter.Throttle;
+import muslin.cluster.Cluster;
+import muslin.cluster.CongestionSettings;
+import muslin.cluster.Host;
+import muslin.cluster.Places;
+import muslin.engine.Engine;
+import muslin.fabric.Arbiter;
+import muslin.fabric.Marker;
+import muslin.fabric.Node;
+import muslin.fabric.Partition;
+import muslin.fabric.Port;
+import muslin.fabric.Switch;
+import muslin.text.Nearest;
+import muslin.text.Numbers;
 import muslin.text.Times;
+import muslin.wire.Lrh;
+import muslin.wire.Pkey;
+import org.jspecify.annotations.Nullable;
 
 /** The keys of a YAML file that set lanes, partitions, receive queues and congestion control. */
 final class Tuning {
@@ -60,7 +60,9 @@ final class Tuning {
         Yaml congestionKey = file == null ? null : file.get("congestion");
         CongestionSettings congestion = congestionKey != null && congestionKey.isMapping()
                 ? congestion(congestionKey)
-                : congestionFlag || (congestionKey != null && congestionKey.as(Tuning::isOn)) ? CongestionSettings.DEFAULT : null;
+                : congestionFlag || (congestionKey != null && congestionKey.as(Tuning::isOn))
+                        ? CongestionSettings.DEFAULT
+                        : null;
         var steps = new ArrayList<Consumer<Cluster>>();
         if (file != null) {
             file.list("lanes").forEach(entry -> steps.add(lanes(entry)));
@@ -88,7 +90,8 @@ final class Tuning {
     private static <T> List<T> items(Yaml value, int most, Function<String, T> parser) {
         var items = new ArrayList<T>();
         for (Yaml part : value.list()) {
-            items.addAll(part.as(text -> Stream.of(text.split(",")).map(String::strip).map(parser).toList()));
+            items.addAll(part.as(text ->
+                    Stream.of(text.split(",")).map(String::strip).map(parser).toList()));
         }
         if (items.size() > most) {
             throw value.mistake("there are " + items.size() + " entries, and room for " + most);
@@ -101,7 +104,10 @@ final class Tuning {
         if (parts.length != 2) {
             throw new IllegalArgumentException("'" + text + "' is not " + first + ":" + second + ", as in 1:64");
         }
-        return new int[] {(int) Numbers.whole(first, parts[0], 0, highestFirst), (int) Numbers.whole(second, parts[1], 0, highestSecond)};
+        return new int[] {
+            (int) Numbers.whole(first, parts[0], 0, highestFirst),
+            (int) Numbers.whole(second, parts[1], 0, highestSecond)
+        };
     }
 
     private static Consumer<Cluster> lanes(Yaml yaml) {
@@ -110,8 +116,14 @@ final class Tuning {
         entry.entries().forEach((key, value) -> {
             switch (key) {
                 case "sl-to-vl" -> {
-                    List<Integer> lanes = items(value, Port.LANES, text -> (int) Numbers.whole("a VL", text, 0, Lrh.MANAGEMENT_VL));
-                    steps.add(port -> port.laneMap().setAll(port.node() instanceof Switch ? port.node().ports().size() : 0, lanes));
+                    List<Integer> lanes =
+                            items(value, Port.LANES, text -> (int) Numbers.whole("a VL", text, 0, Lrh.MANAGEMENT_VL));
+                    steps.add(port -> port.laneMap()
+                            .setAll(
+                                    port.node() instanceof Switch
+                                            ? port.node().ports().size()
+                                            : 0,
+                                    lanes));
                 }
                 case "high", "low" -> {
                     List<Arbiter.Entry> table = items(value, Arbiter.ENTRIES, text -> {
@@ -143,13 +155,23 @@ final class Tuning {
     private static List<Host> hosts(List<Yaml> names, Cluster cluster) {
         var places = new Places(cluster);
         return names.stream()
-                .flatMap(name -> name.text().equalsIgnoreCase("all") ? cluster.hosts().stream() : Stream.of(name.as(places::host)))
+                .flatMap(name -> name.text().equalsIgnoreCase("all")
+                        ? cluster.hosts().stream()
+                        : Stream.of(name.as(places::host)))
                 .toList();
     }
 
     private static Consumer<Cluster> receiveQueue(Yaml yaml) {
         Yaml.Mapping entry = yaml.mapping(
-                "hosts", "service-rate", "entries", "entry-words", "mode", "contexts", "payload-buffers", "when-full", "bounce-on-overflow");
+                "hosts",
+                "service-rate",
+                "entries",
+                "entry-words",
+                "mode",
+                "contexts",
+                "payload-buffers",
+                "when-full",
+                "bounce-on-overflow");
         ReceiveSettings usual = ReceiveSettings.DEFAULT;
         int entries = number(entry, "entries", 0, Integer.MAX_VALUE, usual.entries());
         ReceiveSettings settings = yaml.blamed(() -> new ReceiveSettings(
@@ -158,7 +180,11 @@ final class Tuning {
                 entry.get("mode", text -> Nearest.constant("a mode", text, Mode.class), Mode.SEQUENCE) == Mode.TAIL,
                 number(entry, "contexts", 1, ReceiveSettings.MAX_DATA_CONTEXTS, usual.dataContexts()),
                 number(entry, "payload-buffers", 1, entries, entries),
-                entry.get("when-full", text -> Nearest.constant("what a full ring does", text, WhenFull.class), WhenFull.HOLD) == WhenFull.DROP,
+                entry.get(
+                                "when-full",
+                                text -> Nearest.constant("what a full ring does", text, WhenFull.class),
+                                WhenFull.HOLD)
+                        == WhenFull.DROP,
                 entry.get("service-rate", Tuning::servicePs, 0L),
                 entry.get("bounce-on-overflow", Tuning::isOn, false)));
         return cluster -> (entry.get("hosts") == null ? cluster.hosts() : hosts(entry.list("hosts"), cluster))
@@ -166,10 +192,13 @@ final class Tuning {
     }
 
     private static long servicePs(String text) {
-        Matcher rate = Pattern.compile("(\\d{1,12}(?:\\.\\d+)?) ?([km]?) ?(?:/s|pps)").matcher(text.strip().toLowerCase(Locale.ROOT));
-        double perSecond = rate.matches() ? Double.parseDouble(rate.group(1)) * Math.pow(1000, " km".indexOf(rate.group(2))) : 0;
+        Matcher rate = Pattern.compile("(\\d{1,12}(?:\\.\\d+)?) ?([km]?) ?(?:/s|pps)")
+                .matcher(text.strip().toLowerCase(Locale.ROOT));
+        double perSecond =
+                rate.matches() ? Double.parseDouble(rate.group(1)) * Math.pow(1000, " km".indexOf(rate.group(2))) : 0;
         if (perSecond < 1) {
-            throw new IllegalArgumentException("'" + text + "' is not a service rate: give packets a second, from 1/s up, as in 500k/s or 2M/s");
+            throw new IllegalArgumentException(
+                    "'" + text + "' is not a service rate: give packets a second, from 1/s up, as in 500k/s or 2M/s");
         }
         return Math.round(Engine.SECOND / perSecond);
     }
@@ -178,8 +207,10 @@ final class Tuning {
         var partitions = new ArrayList<Partition>();
         for (Yaml item : yaml.list()) {
             Yaml.Mapping entry = item.mapping("key", "full", "limited");
-            int key = entry.require("key").as(text -> (int) Numbers.whole("a partition's key", text, 1, Pkey.DEFAULT)) & Pkey.PARTITION;
-            partitions.add(item.blamed(() -> new Partition(key, guids(entry.list("full"), cluster), guids(entry.list("limited"), cluster))));
+            int key = entry.require("key").as(text -> (int) Numbers.whole("a partition's key", text, 1, Pkey.DEFAULT))
+                    & Pkey.PARTITION;
+            partitions.add(item.blamed(() ->
+                    new Partition(key, guids(entry.list("full"), cluster), guids(entry.list("limited"), cluster))));
         }
         yaml.blamed(() -> {
             Partition.install(partitions, cluster.nodes());
@@ -196,7 +227,16 @@ final class Tuning {
 
     private static CongestionSettings congestion(Yaml yaml) {
         Yaml.Mapping entry = yaml.mapping(
-                "threshold", "marking-rate", "packet-size", "victim-mask", "timer", "increase", "minimum", "trigger-threshold", "table", "prescan");
+                "threshold",
+                "marking-rate",
+                "packet-size",
+                "victim-mask",
+                "timer",
+                "increase",
+                "minimum",
+                "trigger-threshold",
+                "table",
+                "prescan");
         CongestionSettings usual = CongestionSettings.DEFAULT;
         Yaml table = entry.get("table");
         List<Integer> entries = table == null
@@ -210,10 +250,18 @@ final class Tuning {
         }
         return new CongestionSettings(
                 new Marker.Rule(
-                        number(entry, "threshold", 0, Marker.Rule.MAX_THRESHOLD, usual.marking().threshold()),
+                        number(
+                                entry,
+                                "threshold",
+                                0,
+                                Marker.Rule.MAX_THRESHOLD,
+                                usual.marking().threshold()),
                         number(entry, "packet-size", 0, 255, usual.marking().packetBlocks()),
                         number(entry, "marking-rate", 0, 0xFFFF, usual.marking().markingRate())),
-                entry.get("victim-mask", text -> Nearest.constant("a victim mask", text, CongestionSettings.Victims.class), usual.victims()),
+                entry.get(
+                        "victim-mask",
+                        text -> Nearest.constant("a victim mask", text, CongestionSettings.Victims.class),
+                        usual.victims()),
                 new Throttle.Level(
                         entry.get("timer", Tuning::ticks, 0),
                         number(entry, "increase", 0, 255, usual.level().increase()),

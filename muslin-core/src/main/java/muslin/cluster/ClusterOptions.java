@@ -10,7 +10,12 @@ import org.jspecify.annotations.Nullable;
  * @param managed whether the built-in subnet manager runs
  */
 public record ClusterOptions(
-        Topology topology, @Nullable LinkRate linkRate, String deviceName, boolean managed, long seed) {
+        FabricKind kind,
+        Topology topology,
+        @Nullable LinkRate linkRate,
+        String deviceName,
+        boolean managed,
+        long seed) {
     public static final String DEFAULT_DEVICE_NAME = "muslin0";
     public static final long DEFAULT_SEED = 1;
 
@@ -19,7 +24,7 @@ public record ClusterOptions(
     }
 
     public static ClusterOptions of(Topology topology) {
-        return new ClusterOptions(topology, null, DEFAULT_DEVICE_NAME, true, DEFAULT_SEED);
+        return new ClusterOptions(FabricKind.INFINIBAND, topology, null, DEFAULT_DEVICE_NAME, true, DEFAULT_SEED);
     }
 
     /** libibumad keeps 20 bytes of a name, and the name becomes a path. */
@@ -32,14 +37,18 @@ public record ClusterOptions(
     }
 
     public ClusterOptions withLinkRate(LinkRate rate) {
-        return new ClusterOptions(topology, rate, deviceName, managed, seed);
+        return new ClusterOptions(kind, topology, rate, deviceName, managed, seed);
+    }
+
+    public ClusterOptions withKind(FabricKind other) {
+        return new ClusterOptions(other, topology, linkRate, other.defaultDeviceName(), managed, seed);
     }
 
     public ClusterOptions withSeed(long other) {
-        return new ClusterOptions(topology, linkRate, deviceName, managed, other);
+        return new ClusterOptions(kind, topology, linkRate, deviceName, managed, other);
     }
 
     public ClusterOptions unmanaged() {
-        return new ClusterOptions(topology, linkRate, deviceName, false, seed);
+        return new ClusterOptions(kind, topology, linkRate, deviceName, false, seed);
     }
 }

@@ -1,0 +1,12 @@
+package muslin.cluster;
+
+/** The technology that a cluster passes for. */
+public enum FabricKind {
+    INFINIBAND,
+    OMNI_PATH,
+    ROCE;
+
+    public String defaultDeviceName() {
+        return this == OMNI_PATH ? "hfi1_0" : ClusterOptions.DEFAULT_DEVICE_NAME;
+    }
+}
