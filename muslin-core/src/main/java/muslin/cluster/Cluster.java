@@ -4,7 +4,6 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import muslin.adapter.Adapter;
 import muslin.engine.Engine;
 import muslin.fabric.EndPort;
@@ -12,8 +11,6 @@ import muslin.fabric.Link;
 import muslin.fabric.Node;
 import muslin.fabric.Port;
 import muslin.fabric.Switch;
-import muslin.mgmt.ib.Agents;
-import muslin.mgmt.ib.AttributeReader;
 import muslin.sm.SubnetManager;
 import muslin.transport.Dma;
 import muslin.wire.MadPort;
@@ -24,6 +21,7 @@ import org.jspecify.annotations.Nullable;
 public final class Cluster {
     private final Engine engine;
     private final ClusterOptions options;
+    private final Dialect dialect;
     private final PacketPool packets = new PacketPool();
     private final Dma dma;
     private final List<Node> nodes = new ArrayList<>();
@@ -36,7 +34,8 @@ public final class Cluster {
     public Cluster(Engine engine, ClusterOptions options, long copyHoldPs) {
         this.engine = engine;
         this.options = options;
-        Topology topology = options.topology();
+        dialect = options.kind().dialect();
+        Topology topology = dialect.adapt(options.topology());
         dma = new Dma(engine, copyHoldPs);
         List<Topology.Label> labels = topology.labels(options.deviceName());
         var mads = new ArrayList<List<MadPort>>();
@@ -47,13 +46,14 @@ public final class Cluster {
             Link.connect(
                     port(cable.one()),
                     port(cable.other()),
-                    Objects.requireNonNullElse(options.linkRate(), cable.rateOrDefault()));
+                    dialect.linkRate(options.linkRate() != null ? options.linkRate() : cable.rate()));
         }
         Map<EndPort, Integer> lmcs = presetLids(topology);
         manager = options.managed() ? newManager(topology, mads) : null;
         if (manager != null) {
             manager.start(lmcs);
         }
+        dialect.finish(this);
     }
 
     /** Returns the MAD layer of each end port. */
@@ -74,12 +74,12 @@ public final class Cluster {
                         plan.kind() == Topology.Kind.ROUTER);
         node.identify(identity.systemGuid(), identity.vendorId(), identity.deviceId());
         nodes.add(node);
-        List<MadPort> mads = Agents.attach(engine, node);
+        List<MadPort> mads = dialect.equip(engine, node);
         if (node instanceof Switch relay) {
             switches.add(relay);
         } else if (node instanceof Adapter adapter && plan.host() > 0) {
             if (plan.host() > hosts.size()) {
-                hosts.add(new Host(plan.host()));
+                hosts.add(new Host(plan.host(), options.kind()));
             }
             Host host = hosts.get(plan.host() - 1);
             host.adapters().add(adapter);
@@ -115,12 +115,11 @@ public final class Cluster {
                 : topology.cables().isEmpty()
                         ? new Topology.End(0, 1)
                         : topology.cables().getFirst().one();
-        return new SubnetManager(
+        return dialect.newManager(
                 engine,
                 nodes,
                 nodes.get(home.node()).endPorts().get(home.port() - 1),
-                mads.get(home.node()).get(home.port() - 1),
-                AttributeReader::get);
+                mads.get(home.node()).get(home.port() - 1));
     }
 
     Port port(Topology.End end) {

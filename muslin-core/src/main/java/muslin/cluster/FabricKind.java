@@ -9,4 +9,12 @@ public enum FabricKind {
     public String defaultDeviceName() {
         return this == OMNI_PATH ? "hfi1_0" : ClusterOptions.DEFAULT_DEVICE_NAME;
     }
+
+    public Dialect dialect() {
+        return switch (this) {
+            case INFINIBAND -> Dialect.INFINIBAND;
+            case OMNI_PATH -> Dialect.INFINIBAND;
+            case ROCE -> Dialect.INFINIBAND;
+        };
+    }
 }

@@ -7,9 +7,9 @@ import muslin.adapter.AdapterPort;
 import muslin.wire.MadPort;
 
 /** A machine of the cluster. Its number counts from 1. It grows while the cluster is assembled, and not afterwards. */
-public record Host(int number, List<Adapter> adapters, List<String> deviceNames, List<MadPort> mads) {
-    Host(int number) {
-        this(number, new ArrayList<>(1), new ArrayList<>(1), new ArrayList<>(1));
+public record Host(int number, FabricKind kind, List<Adapter> adapters, List<String> deviceNames, List<MadPort> mads) {
+    Host(int number, FabricKind kind) {
+        this(number, kind, new ArrayList<>(1), new ArrayList<>(1), new ArrayList<>(1));
     }
 
     public String name() {

@@ -49,7 +49,7 @@ final class DeviceQueries {
 
     private DeviceQueries() {}
 
-    static void device(Adapter adapter, UverbsCall call) throws KernelException {
+    static void device(Adapter adapter, Driver driver, UverbsCall call) throws KernelException {
         StructValue device = Uverbs.DEVICE
                 .blank()
                 .set("fw_ver", FIRMWARE_1_0_0)
@@ -82,6 +82,7 @@ final class DeviceQueries {
                 .set("atomic_cap", ATOMIC_WITHIN_ADAPTER)
                 .set("max_pkeys", PortAddress.PKEYS)
                 .set("phys_port_cnt", adapter.ports().size());
+        driver.amendDevice(device, adapter);
         if (!call.isExtended()) {
             call.body(Uverbs.RESPONSE_ONLY);
             call.reply(device);
@@ -99,13 +100,13 @@ final class DeviceQueries {
                 .set("device_cap_flags_ex", CAPABILITIES | ATOMIC_WRITES));
     }
 
-    static void port(Adapter adapter, UverbsCall call) throws KernelException {
+    static void port(Adapter adapter, Driver driver, UverbsCall call) throws KernelException {
         int number = call.body(Uverbs.PORT_QUERY).getInt("port_num");
         KernelException.require(adapter.hasPort(number), Errno.EINVAL, "the adapter has no such port");
         AdapterPort port = adapter.endPort(number);
         PortAddress address = port.address();
         Port link = port.link();
-        call.reply(Uverbs.PORT
+        StructValue answer = Uverbs.PORT
                 .blank()
                 .set("port_cap_flags", PortView.capabilities(adapter, port))
                 .set("max_msg_sz", Limits.MESSAGE_BYTES)
@@ -125,6 +126,8 @@ final class DeviceQueries {
                 .set("subnet_timeout", address.subnetTimeout())
                 .set("active_width", link.rate().widthCode())
                 .set("active_speed", link.rate().speed().verbsCode())
-                .set("link_layer", LINK_LAYER_INFINIBAND));
+                .set("link_layer", LINK_LAYER_INFINIBAND);
+        driver.amendPort(answer, port);
+        call.reply(answer);
     }
 }

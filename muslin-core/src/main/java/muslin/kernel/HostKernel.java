@@ -23,6 +23,7 @@ public final class HostKernel {
     final Engine engine;
     final Machine machine;
     final Host host;
+    final Driver driver;
     final RdmaCm cm;
     final Refusals refusals;
 
@@ -38,6 +39,7 @@ public final class HostKernel {
         this.engine = engine;
         this.machine = machine;
         this.host = host;
+        driver = Driver.of(host.kind());
         refusals = new Refusals(engine.journal(), host.name());
         for (AdapterPort port : host.ports()) {
             int index = umadPorts.size();
@@ -49,7 +51,7 @@ public final class HostKernel {
     }
 
     public Sysfs sysfs(UUID bootId) {
-        return new Sysfs(host, bootId);
+        return new Sysfs(host, driver, bootId);
     }
 
     /** The names in {@code /dev/infiniband}. */

@@ -32,9 +32,11 @@ public final class Sysfs {
     /** The files that may be written, and what takes their text. */
     public final Map<String, Consumer<String>> settings = new HashMap<>();
 
+    private final Driver driver;
     private int umadFiles;
 
-    Sysfs(Host host, UUID bootId) {
+    Sysfs(Host host, Driver driver, UUID bootId) {
+        this.driver = driver;
         fixed("/proc/sys/kernel/hostname", host.name());
         // UCX tells machines apart by this, and would use shared memory between hosts that had the same.
         fixed("/proc/sys/kernel/random/boot_id", bootId);
@@ -73,8 +75,11 @@ public final class Sysfs {
             addMadDevice("umad", 0, deviceName, number);
             addMadDevice("issm", HostKernel.ISSM_MINOR, deviceName, number);
             umadFiles++;
-            addPort(device + "ports/" + number + "/", adapter, port);
+            String directory = device + "ports/" + number + "/";
+            addPort(directory, adapter, port);
+            driver.amendPort(this, directory, port);
         }
+        driver.amendDevice(this, device, adapter);
     }
 
     private void addMadDevice(String kind, int firstMinor, String deviceName, int port) {
@@ -144,11 +149,17 @@ public final class Sysfs {
                 + rate.speed() + ")";
     }
 
-    private void fixed(String path, Object content) {
+    /** Removes the files whose paths start so. */
+    void remove(String prefix) {
+        files.keySet().removeIf(path -> path.startsWith(prefix));
+        settings.keySet().removeIf(path -> path.startsWith(prefix));
+    }
+
+    void fixed(String path, Object content) {
         live(path, () -> content);
     }
 
-    private void live(String path, Supplier<Object> content) {
+    void live(String path, Supplier<Object> content) {
         files.put(path, () -> content.get() + "\n");
     }
 }

@@ -71,8 +71,9 @@ final class UverbsFile extends OpenFile {
     private static void execute(VerbsContext context, UverbsCall call) throws KernelException, VerbsException {
         Adapter adapter = context.adapter;
         switch (call.command) {
-            case Uverbs.QUERY_DEVICE, Uverbs.QUERY_DEVICE | EXTENDED -> DeviceQueries.device(adapter, call);
-            case Uverbs.QUERY_PORT -> DeviceQueries.port(adapter, call);
+            case Uverbs.QUERY_DEVICE, Uverbs.QUERY_DEVICE | EXTENDED ->
+                DeviceQueries.device(adapter, context.kernel.driver, call);
+            case Uverbs.QUERY_PORT -> DeviceQueries.port(adapter, context.kernel.driver, call);
             case Uverbs.ALLOC_PD -> PdObject.create(context, call);
             case Uverbs.DEALLOC_PD -> destroy(context, call, PdObject.class, Uverbs.PD_HANDLE, "pd_handle");
             case Uverbs.REG_MR -> MrObject.create(context, call);
