@@ -1,6 +1,7 @@
 /* Checks the umad interface through libibumad, on a host with two ports. Usage: umad-check CASE */
 #include <endian.h>
 #include <errno.h>
+#include <fcntl.h>
 #include <infiniband/umad.h>
 #include <infiniband/umad_types.h>
 #include <stdio.h>
@@ -189,12 +190,50 @@ static void descriptors(void) {
     }
 }
 
+/* Far more than a socket holds, with long messages among them. Two round trips let each of those finish first. */
+static void backlog(void) {
+    enum { COUNT = 1000, LONG_EVERY = 100, LONG = 300 };
+    struct agent client = enrol(1, OUI, 0, 0), server = enrol(2, OUI, GET_AND_SET, 0);
+    for (uint32_t i = 1; i <= COUNT; i++) {
+        prepare(server, OUI, UMAD_METHOD_SET, i);
+        if (i % LONG_EVERY == 0) {
+            fill(LONG);
+        }
+        CHECK(umad_send(client.fd, client.id, buffer, i % LONG_EVERY ? 256 : HEADERS + LONG, 0, 0) == 0);
+        for (int trip = 0; i % LONG_EVERY == 0 && trip < 2; trip++) {
+            prepare(server, OUI + 1, UMAD_METHOD_GET, trip);
+            CHECK(umad_send(client.fd, client.id, buffer, 256, PATIENCE_MS, 0) == 0 && receive(client, 256) == 256);
+        }
+    }
+    for (uint32_t i = 1; i <= COUNT; i++) {
+        CHECK(read(server.fd, buffer, 100) < 0 && errno == EINVAL);
+        i % LONG_EVERY ? (void)receive(server, 256) : receive_long(server, LONG);
+        CHECK((uint32_t)be64toh(mad->mad_hdr.tid) == i);
+    }
+    CHECK(umad_poll(server.fd, 0) == -ETIMEDOUT);
+}
+
+/* A program that never asks for P_Key indexes has the shorter header, and here a blocking descriptor. */
+static void old_header(void) {
+    enum { OLD = 56 };
+    struct agent server = enrol(2, OUI, 0, 0);
+    int fd = open("/dev/infiniband/umad0", O_RDWR);
+    CHECK(umad_register_oui(fd, CLASS, 0, (uint8_t[]){0x12, 0x34, 0x56}, NULL) == 0);
+    prepare(server, OUI, UMAD_METHOD_GET, 5);
+    buffer->timeout_ms = PATIENCE_MS;
+    struct umad_hdr *header = memmove((char *)buffer + OLD, mad, 256);
+    CHECK(write(fd, buffer, OLD + 256) == OLD + 256);
+    CHECK(read(fd, buffer, OLD + 256) == OLD + 256 && buffer->length == OLD + 256);
+    CHECK(header->method == UMAD_METHOD_GET_RESP && (uint32_t)be64toh(header->tid) == 5);
+}
+
 int main(int count, char **words) {
     const struct {
         const char *name;
         void (*run)(void);
     } cases[] = {{"registration", registration}, {"vendors", vendors},     {"timeouts", timeouts},
-                 {"kernel-rmpp", kernel_rmpp},   {"user-rmpp", user_rmpp}, {"descriptors", descriptors}};
+                 {"kernel-rmpp", kernel_rmpp},   {"user-rmpp", user_rmpp}, {"descriptors", descriptors},
+                 {"backlog", backlog},           {"old-header", old_header}};
     buffer = calloc(1, sizeof *buffer + HEADERS + LONGEST);
     for (size_t i = 0; count == 2 && i < sizeof cases / sizeof *cases; i++) {
         if (strcmp(words[1], cases[i].name) == 0) {

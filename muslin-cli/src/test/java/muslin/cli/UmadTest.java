@@ -25,7 +25,9 @@ class UmadTest extends FabricTest {
         "timeouts,4,0",
         "kernel-rmpp,29,1391",
         "user-rmpp,4,3",
-        "descriptors,400,400"
+        "descriptors,400,400",
+        "backlog,1030,40",
+        "old-header,1,1"
     })
     void behavesAsLinuxDoes(String name, long sent, long received) {
         long sentBefore = stage.sysfs("node1", "counters/port_xmit_packets");

@@ -31,14 +31,11 @@ public final class PathRecord {
     public static final long WITH_SERVICE_ID = 3;
     public static final long WITH_DGID = 1 << 2;
     public static final long WITH_SGID = 1 << 3;
-    public static final long WITH_DLID = 1 << 4;
-    public static final long WITH_SLID = 1 << 5;
     public static final long WITH_TRAFFIC_CLASS = 1 << 10;
     public static final long WITH_REVERSIBLE = 1 << 11;
     public static final long WITH_PATHS = 1 << 12;
     public static final long WITH_PKEY = 1 << 13;
     public static final long WITH_QOS_CLASS = 1 << 14;
-    public static final long WITH_SL = 1 << 15;
 
     private PathRecord() {}
 }
