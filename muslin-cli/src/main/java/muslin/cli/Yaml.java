@@ -10,6 +10,7 @@ import java.util.Optional;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.Supplier;
+import java.util.regex.Pattern;
 import muslin.cluster.files.Line;
 import muslin.text.Nearest;
 import muslin.text.UserFiles;
@@ -33,10 +34,11 @@ import org.snakeyaml.engine.v2.nodes.SequenceNode;
 final class Yaml {
     private static final int MAX_BYTES = 64 << 20;
     private static final int MAX_DEPTH = 32;
+    private static final Pattern NO_BREAK_LAYOUT = Pattern.compile("(?m)(?<=^|[:, \u00A0-])\u00A0");
 
     /** The entries of a mapping, under the keys as the reader spells them. */
     record Mapping(Yaml whole, Map<String, Yaml> entries) {
-        /** Null if the key is absent or has no value. */
+
         @Nullable
         Yaml get(String key) {
             return entries.get(key);
@@ -81,7 +83,9 @@ final class Yaml {
         return parse(file, UserFiles.readText(file, MAX_BYTES));
     }
 
-    static Yaml parse(Path file, String text) {
+    static Yaml parse(Path file, String typed) {
+        // Text copied from a web page has no-break spaces.
+        String text = NO_BREAK_LAYOUT.matcher(typed).replaceAll(" ");
         LoadSettings settings = LoadSettings.builder()
                 .setCodePointLimit(MAX_BYTES)
                 .setBufferSize(1 << 16)
@@ -119,7 +123,7 @@ final class Yaml {
     Mapping mapping(String... keys) {
         var entries = new LinkedHashMap<String, Yaml>();
         var seen = new HashSet<String>();
-        if (node != null && !isMapping()) {
+        if (!isBlank() && !isMapping()) {
             throw mistake("expected 'key: value' entries, with keys from " + String.join(", ", keys));
         }
         for (NodeTuple entry : node instanceof MappingNode mapping ? mapping.getValue() : List.<NodeTuple>of()) {
@@ -128,11 +132,7 @@ final class Yaml {
             if (!seen.add(name)) {
                 throw key.mistake("'" + name + "' is given twice");
             }
-            if (!(entry.getValueNode() instanceof ScalarNode value
-                    && value.isPlain()
-                    && value.getValue().isEmpty())) {
-                entries.put(name, new Yaml(file, entry.getValueNode()));
-            }
+            entries.put(name, new Yaml(file, entry.getValueNode()));
         }
         return new Mapping(this, entries);
     }
@@ -141,14 +141,21 @@ final class Yaml {
     List<Yaml> list() {
         return node instanceof SequenceNode items
                 ? items.getValue().stream().map(item -> new Yaml(file, item)).toList()
-                : List.of(this);
+                : isBlank() ? List.of() : List.of(this);
+    }
+
+    private boolean isBlank() {
+        return node == null
+                || (node instanceof ScalarNode scalar
+                        && scalar.isPlain()
+                        && scalar.getValue().isEmpty());
     }
 
     String text() {
-        if (node instanceof ScalarNode scalar) {
+        if (!isBlank() && node instanceof ScalarNode scalar) {
             return scalar.getValue();
         }
-        throw mistake("expected a single value");
+        throw mistake(isBlank() ? "the value is missing" : "expected a single value");
     }
 
     <T extends @Nullable Object> T as(Function<String, T> parser) {

@@ -31,12 +31,18 @@ abstract class FabricTest {
     @AfterEach
     void nothingIsLeftInTheFabric() {
         var held = List.of("processes", "open_files", "queue_pairs", "memory_regions", "packets_in_flight");
-        Running.await(
-                () -> {
-                    JsonNode status = json("muslin status --json");
-                    return held.stream().allMatch(name -> status.get(name).asInt() == 0);
-                },
-                () -> "an empty fabric: " + stage.run("muslin status"));
+        try {
+            Running.await(
+                    () -> {
+                        JsonNode status = json("muslin status --json");
+                        return held.stream().allMatch(name -> status.get(name).asInt() == 0);
+                    },
+                    () -> "an empty fabric: " + stage.run("muslin status"));
+        } catch (AssertionError stuck) {
+            // Or every later test would wait in vain too.
+            stage.killStarted();
+            throw stuck;
+        }
     }
 
     @AfterAll

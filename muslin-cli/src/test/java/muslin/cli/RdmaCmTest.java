@@ -5,6 +5,7 @@ import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import muslin.cli.harness.Running;
 import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.DisplayName;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -28,7 +29,6 @@ class RdmaCmTest extends FabricTest {
         "rstream -T v -S 65536 -C 20 -I 2, '', -s node1, 5242880",
         "ib_write_bw -F -R -n 100, '', node1, 6553600",
         "ib_read_bw -F -R -q 4 -n 25, '', node1, 6553600",
-        "ib_send_lat -F -R -c UD -s 1024 -n 100, '', node1, 204800",
         "fi_pingpong -p verbs -e msg -c -S 4096 -I 100, '', node1, 819200",
         "fi_pingpong -p verbs -e rdm -c -S 4096 -I 100, '', node1, 819200",
         "qperf, '', node1 -cm1 -t 1 rc_bw quit, 6553600",
@@ -43,6 +43,21 @@ class RdmaCmTest extends FabricTest {
 
         long bytes = wireBytes("node16") - before;
         assertTrue(bytes > leastBytes, bytes + " bytes on the link");
+    }
+
+    /** The client connects twice and never asks again, so it fails if the server is not listening yet either time. */
+    @Test
+    @DisplayName("ib_send_lat -F -R -c UD")
+    void datagramsFindTheirServer() {
+        long before = wireBytes("node16");
+        stage.run("""
+            tool='ib_send_lat -F -R -c UD -s 1024 -n 100'
+            for try in {1..20}; do
+                muslin on node1 $tool & sleep 0.5
+                muslin on node16 $tool node1 && { wait $!; exit; }
+                kill $!; wait
+            done; false""");
+        assertTrue(wireBytes("node16") - before > 204_800);
     }
 
     @Test

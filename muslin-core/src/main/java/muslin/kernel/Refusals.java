@@ -38,7 +38,8 @@ final class Refusals {
 
     KernelException cmCall(CmCall call, KernelException refusal) {
         return switch (call.command) {
-            case Ucma.GET_EVENT, Ucma.NOTIFY -> refusal;
+            // Correct programs make these without knowing whether there is anything to do.
+            case Ucma.GET_EVENT, Ucma.NOTIFY, Ucma.DISCONNECT -> refusal;
             case Ucma.BIND_IP -> add("rdma_bind_addr", call.caller, refusal);
             case Ucma.RESOLVE_IP -> add("rdma_resolve_addr", call.caller, refusal);
             case Ucma.JOIN_IP_MCAST -> add("rdma_join_multicast", call.caller, refusal);

@@ -114,9 +114,13 @@ public final class Stage implements AutoCloseable {
         }
     }
 
+    public void killStarted() {
+        started.forEach(Running::kill);
+    }
+
     @Override
     public void close() {
-        started.forEach(Running::kill);
+        killStarted();
         leftProcesses().forEach(ProcessHandle::destroyForcibly);
         asSelf("rm -rf \"$1\" || rm -rf \"$1\"", home.toString());
     }
