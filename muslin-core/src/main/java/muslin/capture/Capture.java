@@ -6,6 +6,7 @@ import java.util.List;
 import muslin.engine.Engine;
 import muslin.fabric.LinkTap;
 import muslin.fabric.Port;
+import muslin.wire.Framing;
 import muslin.wire.Packet;
 import muslin.wire.PacketCodec;
 
@@ -14,7 +15,7 @@ public final class Capture {
     /**
      * What to keep.
      *
-     * @param snapBytes of each packet, from its LRH on
+     * @param snapBytes of each packet, from its link header on
      * @param count of packets, after which the capture ends by itself
      */
     public record Options(int snapBytes, long count, boolean receivedToo) {
@@ -32,7 +33,8 @@ public final class Capture {
     private final Options options;
     private final List<Port> ports;
     private final LinkTap tap = new Tap();
-    private ErfRecords waiting = new ErfRecords();
+    private final Framing framing;
+    private PcapRecords waiting;
     private long packets;
     private boolean ended;
     private boolean writerSleeps;
@@ -44,6 +46,10 @@ public final class Capture {
         this.epochNs = epochNs;
         this.ports = ports;
         this.options = options;
+        framing = ports.isEmpty()
+                ? PacketCodec.FRAMING
+                : ports.getFirst().endPort().address().linkLayer().framing();
+        waiting = PcapRecords.of(framing);
         ports.forEach(port -> port.addTap(tap));
     }
 
@@ -67,9 +73,10 @@ public final class Capture {
     /** Writes the file until the capture has ended, and returns the number of packets in it. */
     public long writeTo(OutputStream out) throws IOException, InterruptedException {
         try {
-            out.write(ErfRecords.fileHeader(options.snapBytes));
+            PcapRecords first = PcapRecords.of(framing);
+            out.write(first.fileHeader(options.snapBytes));
             out.flush();
-            for (ErfRecords records = exchange(new ErfRecords()); records.size() > 0; records = exchange(records)) {
+            for (PcapRecords records = exchange(first); records.size() > 0; records = exchange(records)) {
                 records.drainTo(out);
                 out.flush();
             }
@@ -80,7 +87,7 @@ public final class Capture {
     }
 
     @SuppressWarnings("WaitNotInLoop") // Waking early only makes for a smaller write.
-    private synchronized ErfRecords exchange(ErfRecords empty) throws InterruptedException {
+    private synchronized PcapRecords exchange(PcapRecords empty) throws InterruptedException {
         while (!ended && waiting.size() == 0) {
             writerSleeps = true;
             wait();
@@ -88,19 +95,19 @@ public final class Capture {
         if (!ended && waiting.size() < WORTH_WRITING_BYTES) {
             wait(GATHER_MS);
         }
-        ErfRecords full = waiting;
+        PcapRecords full = waiting;
         waiting = empty;
         backedUp = false;
         return full;
     }
 
-    private synchronized void record(int flags, byte[] wire, int wireBytes) {
+    private synchronized void record(PcapRecords.Fate fate, byte[] wire, int wireBytes) {
         if (ended) {
             return;
         }
         int before = waiting.size();
         long nowNs = epochNs + Long.divideUnsigned(engine.nowPs(), Engine.NANOSECOND);
-        waiting.add(nowNs, flags, wire, Math.min(wire.length, options.snapBytes), wireBytes);
+        waiting.add(nowNs, fate, wire, Math.min(wire.length, options.snapBytes), wireBytes);
         backedUp = waiting.size() > BACKLOG_BYTES;
         if (++packets == options.count) {
             end();
@@ -113,25 +120,25 @@ public final class Capture {
     private final class Tap implements LinkTap {
         @Override
         public void sent(Packet packet) {
-            take(ErfRecords.SENT, packet);
+            take(PcapRecords.Fate.SENT, packet);
         }
 
         @Override
         public void received(Packet packet) {
             if (options.receivedToo) {
-                take(ErfRecords.RECEIVED, packet);
+                take(PcapRecords.Fate.RECEIVED, packet);
             }
         }
 
         @Override
         public void receivedDamaged(byte[] wire) {
             if (options.receivedToo) {
-                record(ErfRecords.RECEIVED | ErfRecords.DAMAGED, wire, wire.length);
+                record(PcapRecords.Fate.DAMAGED, wire, wire.length);
             }
         }
 
-        private void take(int flags, Packet packet) {
-            record(flags, PacketCodec.encodeStart(packet, options.snapBytes), packet.words() * 4 + Packet.VCRC_BYTES);
+        private void take(PcapRecords.Fate fate, Packet packet) {
+            record(fate, framing.encodeStart(packet, options.snapBytes), framing.wireBytes(packet));
         }
     }
 }

@@ -20,7 +20,9 @@ public final class Packet extends Event {
 
     public static final int ICRC_BYTES = 4;
     public static final int VCRC_BYTES = 2;
-    private static final int MAX_HEADER_BYTES = Lrh.BYTES + Grh.BYTES + Bth.BYTES + 28;
+    public static final int MAX_EXTENSION_BYTES = 28;
+
+    private static final int MAX_HEADER_BYTES = Lrh.BYTES + Grh.BYTES + Bth.BYTES + MAX_EXTENSION_BYTES;
     private static final byte[] NO_BYTES = {};
     private static final byte[] BLANK_HEADERS = new byte[MAX_HEADER_BYTES];
 

@@ -1,22 +1,44 @@
 package muslin.wire;
 
+import static muslin.wire.Framing.MalformedException.require;
+import static muslin.wire.Framing.MalformedException.requireCrc;
+
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.util.Arrays;
+import muslin.wire.Framing.MalformedException;
 import org.jspecify.annotations.Nullable;
 
 /** Turns a packet into the bytes from its LRH to its VCRC, and back. */
 public final class PacketCodec {
     private static final int TRAILER_BYTES = Packet.ICRC_BYTES + Packet.VCRC_BYTES;
 
-    /** Bytes that are not a whole, undamaged packet. */
-    public static final class MalformedException extends Exception {
-        private static final long serialVersionUID = 1;
-
-        MalformedException(String cause) {
-            super(cause);
+    public static final Framing FRAMING = new Framing() {
+        @Override
+        public byte[] headers(Packet packet) {
+            return Arrays.copyOf(packet.headers, packet.headerBytes());
         }
-    }
+
+        @Override
+        public int checkedBytes(Packet packet) {
+            return packet.words() * 4;
+        }
+
+        @Override
+        public int wireBytes(Packet packet) {
+            return checkedBytes(packet) + Packet.VCRC_BYTES;
+        }
+
+        @Override
+        public byte @Nullable [] encode(Packet packet) {
+            return PacketCodec.encode(packet);
+        }
+
+        @Override
+        public Packet decode(byte[] wire, PacketPool pool) throws MalformedException {
+            return PacketCodec.decode(wire, pool);
+        }
+    };
 
     private PacketCodec() {}
 
@@ -37,47 +59,34 @@ public final class PacketCodec {
         return wire;
     }
 
-    /** At least the first {@code wanted} of the packet's bytes, or only its headers if the payload is no longer to be had. */
-    public static byte[] encodeStart(Packet packet, int wanted) {
-        int headerBytes = packet.headerBytes();
-        Payload source = packet.source();
-        byte[] wire = null;
-        if (source == null || wanted >= headerBytes + packet.payloadBytes()) {
-            wire = encode(packet);
-        } else if (wanted > headerBytes && !packet.isStale()) {
-            byte[] start = Arrays.copyOf(packet.headers, wanted);
-            wire = source.read(packet.sourceOffset(), start, headerBytes, wanted - headerBytes) ? start : null;
-        }
-        return wire != null ? wire : Arrays.copyOf(packet.headers, headerBytes);
-    }
-
     public static Packet decode(byte[] wire, PacketPool pool) throws MalformedException {
         require(wire.length >= Lrh.BYTES + Bth.BYTES + TRAILER_BYTES, "shorter than the smallest packet");
         int vcrcAt = wire.length - Packet.VCRC_BYTES;
         int icrcAt = wire.length - TRAILER_BYTES;
         var trailer = ByteBuffer.wrap(wire).order(ByteOrder.LITTLE_ENDIAN);
         require(Lrh.PACKET_WORDS.get(wire, 0) * 4 == vcrcAt, "the LRH gives another length");
-        require(trailer.getShort(vcrcAt) == Crc.variant(wire, vcrcAt), "wrong VCRC");
+        requireCrc(trailer.getShort(vcrcAt) == Crc.variant(wire, vcrcAt), "VCRC");
         int next = Lrh.NEXT_HEADER.get(wire, 0);
         boolean global = next == Lrh.NEXT_IS_GRH;
         require(global || next == Lrh.NEXT_IS_BTH, "a raw packet");
         int bthAt = global ? Lrh.BYTES + Grh.BYTES : Lrh.BYTES;
         require(bthAt + Bth.BYTES <= icrcAt, "cut off in the BTH");
-        require(trailer.getInt(icrcAt) == Crc.invariant(wire, bthAt, icrcAt), "wrong ICRC");
-        int opcode = Bth.OPCODE.get(wire, bthAt);
-        int headerBytes = bthAt + Bth.BYTES + Opcode.of(opcode).extensionBytes();
-        int payloadBytes = icrcAt - headerBytes - Bth.PAD.get(wire, bthAt);
-        require(payloadBytes >= 0, "cut off in an extended header");
-
-        Packet packet = pool.take(opcode, global, payloadBytes);
-        System.arraycopy(wire, 0, packet.headers, 0, headerBytes);
-        System.arraycopy(wire, headerBytes, packet.heldPayload(), 0, payloadBytes);
+        requireCrc(trailer.getInt(icrcAt) == Crc.invariant(wire, bthAt, icrcAt), "ICRC");
+        Packet packet = unpack(wire, bthAt, icrcAt, global, pool);
+        System.arraycopy(wire, 0, packet.headers, 0, bthAt);
         return packet;
     }
 
-    private static void require(boolean holds, String cause) throws MalformedException {
-        if (!holds) {
-            throw new MalformedException(cause);
-        }
+    /** A packet of the bytes from a BTH to an ICRC. Its addresses are blank. */
+    public static Packet unpack(byte[] wire, int bthAt, int icrcAt, boolean global, PacketPool pool)
+            throws MalformedException {
+        int opcode = Bth.OPCODE.get(wire, bthAt);
+        int payloadAt = bthAt + Bth.BYTES + Opcode.of(opcode).extensionBytes();
+        int payloadBytes = icrcAt - payloadAt - Bth.PAD.get(wire, bthAt);
+        require(payloadBytes >= 0, "cut off in an extended header");
+        Packet packet = pool.take(opcode, global, payloadBytes);
+        System.arraycopy(wire, bthAt, packet.headers, packet.bthAt(), payloadAt - bthAt);
+        System.arraycopy(wire, payloadAt, packet.heldPayload(), 0, payloadBytes);
+        return packet;
     }
 }

@@ -45,6 +45,7 @@ public final class PortAddress {
     private int subnetTimeout = DEFAULT_SUBNET_TIMEOUT;
     private int pkeyViolations;
     private int qkeyViolations;
+    private LinkLayer linkLayer = LinkLayer.INFINIBAND;
     private @Nullable Guard guard;
     private @Nullable Consumer<Change> watcher;
 
@@ -99,6 +100,20 @@ public final class PortAddress {
 
     public long prefix() {
         return prefix;
+    }
+
+    /** The upper half of the GID with this index. */
+    public long prefix(int gidIndex) {
+        return linkLayer.prefixOf(this, gidIndex);
+    }
+
+    public LinkLayer linkLayer() {
+        return linkLayer;
+    }
+
+    /** Only while a cluster is assembled. */
+    public void setLinkLayer(LinkLayer other) {
+        linkLayer = other;
     }
 
     public int lid() {
@@ -257,7 +272,7 @@ public final class PortAddress {
     }
 
     /** 0 for anything but an alias, such as a group. */
-    private int gidIndexOf(long destination) {
+    public int gidIndexOf(long destination) {
         for (int index = 1; index < GIDS; index++) {
             if (destination != 0 && aliases[index] == destination) {
                 return index;
@@ -277,10 +292,11 @@ public final class PortAddress {
             Grh.TRAFFIC_CLASS.set(headers, Lrh.BYTES, global.trafficClass());
             Grh.FLOW_LABEL.set(headers, Lrh.BYTES, global.flowLabel());
             Grh.HOP_LIMIT.set(headers, Lrh.BYTES, global.hopLimit());
-            Grh.SOURCE_PREFIX.set(headers, Lrh.BYTES, prefix);
+            Grh.SOURCE_PREFIX.set(headers, Lrh.BYTES, prefix(global.sgidIndex()));
             Grh.SOURCE_GUID.set(headers, Lrh.BYTES, hasGid(global.sgidIndex()) ? guid(global.sgidIndex()) : guid);
             Grh.DESTINATION_PREFIX.set(headers, Lrh.BYTES, global.prefix());
             Grh.DESTINATION_GUID.set(headers, Lrh.BYTES, global.guid());
+            linkLayer.finishGlobal(packet);
         }
     }
 }

@@ -18,6 +18,7 @@ import muslin.cluster.fault.Faults;
 import muslin.engine.Engine;
 import muslin.fabric.Port;
 import muslin.fabric.PortCounter;
+import muslin.wire.Framing;
 import muslin.wire.PacketCodec;
 import org.junit.jupiter.api.Test;
 
@@ -44,7 +45,7 @@ class CaptureTest {
             in.position(in.position() + 32).get(wire);
             if (marked) {
                 damaged++;
-                assertThrows(PacketCodec.MalformedException.class, () -> PacketCodec.decode(wire, cluster.packets()));
+                assertThrows(Framing.MalformedException.class, () -> PacketCodec.decode(wire, cluster.packets()));
             } else {
                 PacketCodec.decode(wire, cluster.packets()).release();
             }

@@ -97,7 +97,7 @@ class PacketCodecTest {
     }
 
     private void expectRefusal(byte[] wire) {
-        assertThrows(PacketCodec.MalformedException.class, () -> PacketCodec.decode(wire, pool));
+        assertThrows(Framing.MalformedException.class, () -> PacketCodec.decode(wire, pool));
         assertEquals(0, pool.inUse());
     }
 }

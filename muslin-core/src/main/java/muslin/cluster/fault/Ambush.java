@@ -10,8 +10,8 @@ import muslin.engine.Journal;
 import muslin.engine.Timer;
 import muslin.fabric.Port;
 import muslin.fabric.PortState;
+import muslin.wire.Framing;
 import muslin.wire.Packet;
-import muslin.wire.PacketCodec;
 import muslin.wire.PacketPool;
 import org.jspecify.annotations.Nullable;
 
@@ -91,13 +91,14 @@ final class Ambush implements Packet.Receiver {
 
     /** The headers are spared, so that a capture still shows which packet it was. */
     private void corrupt(Packet packet) {
-        byte[] wire = requireNonNull(PacketCodec.encode(packet));
-        int bit = random.nextInt(8 * packet.headerBytes(), 8 * (wire.length - Packet.VCRC_BYTES));
+        Framing framing = port.endPort().address().linkLayer().framing();
+        byte[] wire = requireNonNull(framing.encode(packet));
+        int bit = random.nextInt(8 * framing.headers(packet).length, 8 * framing.checkedBytes(packet));
         wire[bit / 8] ^= (byte) (1 << (bit % 8));
         try {
-            PacketCodec.decode(wire, packets).release();
-            engine.check(false, "a flipped bit passed both CRCs");
-        } catch (PacketCodec.MalformedException damage) {
+            framing.decode(wire, packets).release();
+            engine.check(false, "a flipped bit passed the CRC");
+        } catch (Framing.MalformedException damage) {
             port.arriveDamaged(packet, wire, Cause.of("it failed its CRC, since %s flipped a bit", fault.title()));
         }
     }
