@@ -38,7 +38,8 @@ public final class Main {
             bug.printStackTrace();
             Runtime.getRuntime().halt(FAILED_TO_RUN);
         });
-        int status = commandLine(arguments, null).execute(arguments);
+        int status = Shortcut.run(arguments)
+                .orElseGet(() -> commandLine(arguments, null).execute(arguments));
         ControlServer.stop();
         System.exit(status);
     }
