@@ -14,10 +14,16 @@ public final class Engine {
 
     private static final long SOON_PS = 20 * MICROSECOND;
 
+    /** Up to so many events a heap is the faster, since it stays in the cache. */
+    private static final int SHALLOW_HEAP = 32;
+
     // Timers are many and rarely fire. Kept apart, they do not deepen the heap that every packet passes through.
     private final EventHeap soon = new EventHeap();
     private final EventHeap later = new EventHeap();
     private final Journal journal = new Journal(this);
+    /** Made when first needed. */
+    private @Nullable EventWheel wheel;
+
     private long nowPs;
     private long scheduled;
 
@@ -44,19 +50,26 @@ public final class Engine {
         cancel(event);
         event.timePs = atPs;
         event.sequence = scheduled++;
-        (delayPs < SOON_PS ? soon : later).add(event);
+        if (wheel == null && soon.size() >= SHALLOW_HEAP) {
+            wheel = new EventWheel();
+        }
+        if (wheel != null && delayPs < EventWheel.REACH_PS && (wheel.first() != null || soon.size() >= SHALLOW_HEAP)) {
+            wheel.add(event);
+        } else {
+            (delayPs < SOON_PS ? soon : later).add(event);
+        }
     }
 
     /** Makes the event fire at the given time at the latest. */
     public void scheduleBy(Event event, long atPs) {
-        if (event.heap == null || atPs - event.timePs < 0) {
+        if (event.queue == null || atPs - event.timePs < 0) {
             schedule(event, atPs);
         }
     }
 
     public void cancel(Event event) {
-        if (event.heap != null) {
-            event.heap.remove(event);
+        if (event.queue != null) {
+            event.queue.remove(event);
         }
     }
 
@@ -103,8 +116,10 @@ public final class Engine {
     }
 
     private @Nullable Event next() {
-        Event near = soon.first();
-        Event far = later.first();
-        return near == null || (far != null && far.precedes(near)) ? far : near;
+        return earlier(earlier(soon.first(), later.first()), wheel == null ? null : wheel.first());
+    }
+
+    private static @Nullable Event earlier(@Nullable Event one, @Nullable Event other) {
+        return one == null || (other != null && other.precedes(one)) ? other : one;
     }
 }

@@ -8,14 +8,22 @@ public abstract class Event {
     long sequence;
 
     @Nullable
-    EventHeap heap;
+    EventQueue queue;
 
+    /** Its place in a heap. */
     int slot;
+
+    /** Its neighbours in a wheel. */
+    @Nullable
+    Event earlier;
+
+    @Nullable
+    Event later;
 
     protected abstract void fire();
 
     public final boolean isScheduled() {
-        return heap != null;
+        return queue != null;
     }
 
     /** Ties go to the event scheduled first, which makes a run repeatable. */

@@ -4,7 +4,7 @@ import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 
 /** A binary heap whose events know their slot, so that any of them can be removed. */
-final class EventHeap {
+final class EventHeap implements EventQueue {
     private Event[] events = new Event[64];
     private int size;
 
@@ -13,17 +13,22 @@ final class EventHeap {
         return size == 0 ? null : events[0];
     }
 
+    int size() {
+        return size;
+    }
+
     void add(Event event) {
         if (size == events.length) {
             events = Arrays.copyOf(events, size * 2);
         }
-        event.heap = this;
+        event.queue = this;
         rise(event, size++);
     }
 
     @SuppressWarnings("NullAway") // Slots beyond the size are never read.
-    void remove(Event event) {
-        event.heap = null;
+    @Override
+    public void remove(Event event) {
+        event.queue = null;
         Event last = events[--size];
         events[size] = null;
         if (event.slot < size) {

@@ -7,8 +7,12 @@ import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import java.util.ArrayList;
 import java.util.Comparator;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
+import java.util.Optional;
 import java.util.SplittableRandom;
+import java.util.TreeMap;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -118,5 +122,45 @@ class EngineTest {
         timer.cancel();
         assertEquals(Engine.NEVER, engine.untilNextEventPs());
         assertEquals(List.of(), log);
+    }
+
+    /** So many events make the engine use all its queues. The clock wraps on the way. */
+    @Test
+    void crowdOfEventsFiresInTheOrderOfTimeAndThenOfScheduling() {
+        record Due(long afterPs, int sequence) {}
+        long startPs = Long.MAX_VALUE - 9 * Engine.MICROSECOND;
+        var crowded = new Engine(startPs);
+        var random = new SplittableRandom(1);
+        var expected =
+                new TreeMap<Due, Event>(Comparator.comparingLong(Due::afterPs).thenComparingInt(Due::sequence));
+        var dues = new HashMap<Event, Due>();
+        var events = new ArrayList<Event>();
+        for (int i = 0; i < 500; i++) {
+            events.add(new Event() {
+                @Override
+                protected void fire() {
+                    assertEquals(
+                            Map.entry(new Due(crowded.nowPs() - startPs, dues.remove(this).sequence), this),
+                            expected.pollFirstEntry());
+                }
+            });
+        }
+        for (int sequence = 0; sequence < 200_000; sequence++) {
+            Event event = events.get(random.nextInt(events.size()));
+            Optional.ofNullable(dues.remove(event)).ifPresent(expected::remove);
+            if (random.nextInt(10) == 0) {
+                crowded.cancel(event);
+            } else {
+                long atPs = crowded.nowPs() + random.nextLong(1L << random.nextInt(27));
+                crowded.schedule(event, atPs);
+                dues.put(event, new Due(atPs - startPs, sequence));
+                expected.put(dues.get(event), event);
+            }
+            if (random.nextInt(20) == 0) {
+                crowded.runUntil(crowded.nowPs() + Engine.SECOND, Math.min(expected.size(), random.nextInt(25)));
+            }
+        }
+        crowded.advance(Engine.SECOND);
+        assertEquals(Map.of(), expected);
     }
 }

@@ -1,0 +1,6 @@
+package muslin.engine;
+
+/** Where a scheduled event waits. */
+sealed interface EventQueue permits EventHeap, EventWheel {
+    void remove(Event event);
+}
