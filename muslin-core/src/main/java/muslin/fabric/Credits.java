@@ -1,5 +1,6 @@
 package muslin.fabric;
 
+import java.util.Arrays;
 import muslin.wire.Packet;
 
 /**
@@ -10,13 +11,9 @@ final class Credits {
     static final int BUFFER_BLOCKS = 512;
     private static final int IN_TRANSIT = 16;
 
-    private static final long[] NO_TIMES = {};
-    private static final int[] NO_BLOCKS = {};
+    /** Pairs of an arrival time and blocks, oldest first. There are rarely more than three, in one cache line. */
+    private long[] returning = new long[2 * 3];
 
-    // Made when first needed, which for VL15 is never.
-    private long[] arrivalPs = NO_TIMES;
-    private int[] blocks = NO_BLOCKS;
-    private int first;
     private int count;
     private int available = BUFFER_BLOCKS;
 
@@ -38,28 +35,27 @@ final class Credits {
     }
 
     private void collect(long nowPs) {
-        while (count > 0 && nowPs - arrivalPs[first] >= 0) {
-            available += blocks[first];
-            first = (first + 1) % IN_TRANSIT;
+        while (count > 0 && nowPs - returning[0] >= 0) {
+            available += (int) returning[1];
             count--;
+            System.arraycopy(returning, 2, returning, 0, 2 * count);
         }
     }
 
     /** Updates keep their order, and join when there are many, as on a real link. */
     void giveBack(int freed, long atPs) {
-        if (blocks.length == 0) {
-            arrivalPs = new long[IN_TRANSIT];
-            blocks = new int[IN_TRANSIT];
+        int end = 2 * count;
+        if (count > 0 && (count == IN_TRANSIT || atPs - returning[end - 2] <= 0)) {
+            returning[end - 2] += Math.max(0, atPs - returning[end - 2]);
+            returning[end - 1] += freed;
+            return;
         }
-        int last = (first + count - 1) & (IN_TRANSIT - 1);
-        if (count > 0 && (count == IN_TRANSIT || atPs - arrivalPs[last] <= 0)) {
-            blocks[last] += freed;
-            arrivalPs[last] += Math.max(0, atPs - arrivalPs[last]);
-        } else {
-            int slot = (first + count++) % IN_TRANSIT;
-            blocks[slot] = freed;
-            arrivalPs[slot] = atPs;
+        if (end == returning.length) {
+            returning = Arrays.copyOf(returning, 2 * IN_TRANSIT);
         }
+        returning[end] = atPs;
+        returning[end + 1] = freed;
+        count++;
     }
 
     boolean areReturning() {
@@ -67,7 +63,7 @@ final class Credits {
     }
 
     long nextArrivalPs() {
-        return arrivalPs[first];
+        return returning[0];
     }
 
     /** The blocks that packets occupy. */

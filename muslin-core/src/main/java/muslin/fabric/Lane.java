@@ -2,6 +2,7 @@ package muslin.fabric;
 
 import muslin.engine.Counters;
 import muslin.engine.Timer;
+import muslin.wire.Lrh;
 import muslin.wire.Packet;
 import org.jspecify.annotations.Nullable;
 
@@ -18,6 +19,9 @@ final class Lane {
     /** Up to when the head's wait has been counted. */
     long waitCountedPs;
 
+    /** The wait that the counter does not have yet. */
+    long waitedPs;
+
     /** Runs while the head waits, if its life is limited. */
     @Nullable
     Timer headLife;
@@ -30,7 +34,66 @@ final class Lane {
 
     long stalledUntilPs;
 
+    // A tally of the latest packets, which are alike in SL and in being multicast or not. It joins the counters when
+    // another kind comes or someone looks, which saves each hop a dozen cache misses.
+    private int tallySl;
+    private boolean tallyIsMulticast;
+    private long sentWords;
+    private long sentPackets;
+    private long receivedWords;
+    private long receivedPackets;
+
     Lane(int vl) {
         this.vl = vl;
+    }
+
+    void countSent(Port port, Packet packet) {
+        openTally(port, packet);
+        sentWords += packet.words();
+        sentPackets++;
+    }
+
+    void countReceived(Port port, Packet packet) {
+        openTally(port, packet);
+        receivedWords += packet.words();
+        receivedPackets++;
+    }
+
+    private void openTally(Port port, Packet packet) {
+        boolean multicast = Lrh.isMulticast(packet.dlid());
+        if (packet.sl() != tallySl || multicast != tallyIsMulticast) {
+            postTally(port);
+            tallySl = packet.sl();
+            tallyIsMulticast = multicast;
+        }
+    }
+
+    void postTally(Port port) {
+        if (sentPackets == 0 && receivedPackets == 0) {
+            return;
+        }
+        count(port, PortCounter.XMIT_DATA, sentWords);
+        count(port, PortCounter.XMIT_PACKETS, sentPackets);
+        count(port, PortCounter.RCV_DATA, receivedWords);
+        count(port, PortCounter.RCV_PACKETS, receivedPackets);
+        port.counters.add(
+                tallyIsMulticast ? PortCounter.MULTICAST_XMIT_PACKETS : PortCounter.UNICAST_XMIT_PACKETS, sentPackets);
+        port.counters.add(
+                tallyIsMulticast ? PortCounter.MULTICAST_RCV_PACKETS : PortCounter.UNICAST_RCV_PACKETS,
+                receivedPackets);
+        if (vl != Lrh.MANAGEMENT_VL) {
+            port.levels().add(true, tallySl, sentWords);
+            port.levels().add(false, tallySl, receivedWords);
+        }
+        sentWords = 0;
+        sentPackets = 0;
+        receivedWords = 0;
+        receivedPackets = 0;
+    }
+
+    /** For the counters that both the lane and its port have. */
+    void count(Port port, PortCounter counter, long amount) {
+        counters.add(counter, amount);
+        port.counters.add(counter, amount);
     }
 }

@@ -12,8 +12,10 @@ public final class LaneMap {
 
     private static final long DEFAULT = 0x0123_4567_0123_4567L;
 
+    private static final long[] ALL_DEFAULT = {};
+
     /** By input port. An adapter's port has only the first, and the missing ones are the default. */
-    private long[] tables = {};
+    private long[] tables = ALL_DEFAULT;
 
     private int operationalLanes = Port.DATA_LANES;
 

@@ -1,7 +1,5 @@
 package muslin.fabric;
 
-import muslin.wire.Packet;
-
 /** The data that a port has sent and received on each service level, in units of four octets. VL15 has no level. */
 public final class LevelCounters {
     public static final int LEVELS = 16;
@@ -10,8 +8,8 @@ public final class LevelCounters {
 
     LevelCounters() {}
 
-    void add(boolean sent, Packet packet) {
-        words[index(sent, packet.sl())] += packet.words();
+    void add(boolean sent, int sl, long amount) {
+        words[index(sent, sl)] += amount;
     }
 
     public long get(boolean sent, int sl) {

@@ -55,8 +55,8 @@ public record LinkRate(int width, LinkSpeed speed, long femtosecondsPerByte) {
     }
 
     /** XmitWait counts in the time that one of the link's physical lanes takes for a byte. */
-    long ticks(long durationPs) {
-        return (long) (durationPs * 1000.0 / (femtosecondsPerByte * width));
+    public long tickPs() {
+        return Math.round(femtosecondsPerByte * width / 1000.0);
     }
 
     /** This link with fewer or slower physical lanes. */

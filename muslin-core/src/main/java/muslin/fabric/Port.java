@@ -45,7 +45,7 @@ public final class Port implements Packet.Receiver {
     public static final int PHYSICALLY_UP = 5;
 
     final boolean cutsThrough;
-    final Counters<PortCounter> counters = new Counters<>(PortCounter.COUNT);
+    final Counters<PortCounter> counters;
 
     private final Engine engine;
     private final Node node;
@@ -53,9 +53,10 @@ public final class Port implements Packet.Receiver {
     private final Client client;
     private final Transmitter transmitter;
     private final LaneMap laneMap = new LaneMap();
-    private final @Nullable Lane[] lanes = new Lane[LANES];
+    private final @Nullable Lane[] lanes;
     private final PortRules rules = new PortRules();
-    private final LinkChoices choices = new LinkChoices(this);
+    private final LinkChoices choices;
+    private @Nullable Lane latestLane;
     private @Nullable Counters<Discard> discards;
     private @Nullable LevelCounters levels;
     private boolean disabled;
@@ -78,6 +79,10 @@ public final class Port implements Packet.Receiver {
         this.client = client;
         cutsThrough = node instanceof Switch;
         transmitter = new Transmitter(engine, this, client);
+        // Made last, so that what every packet touches lies together.
+        counters = new Counters<>(PortCounter.COUNT);
+        lanes = new Lane[LANES];
+        choices = new LinkChoices(this);
     }
 
     void plug(Link cable, Port other) {
@@ -100,6 +105,7 @@ public final class Port implements Packet.Receiver {
             counters.increment(PortCounter.LINK_DOWNED);
             transmitter.reconsider();
         } else {
+            updateCounters();
             rate = trained;
         }
         if (node instanceof Switch relay) {
@@ -200,18 +206,32 @@ public final class Port implements Packet.Receiver {
     }
 
     public Counters<PortCounter> counters() {
-        transmitter.countWaits();
+        updateCounters();
         return counters;
     }
 
     /** Null for a lane that has never been used. */
     public @Nullable Counters<PortCounter> laneCounters(int vl) {
-        transmitter.countWaits();
+        updateCounters();
         Lane lane = lanes[vl];
         return lane == null ? null : lane.counters;
     }
 
+    private void updateCounters() {
+        transmitter.countWaits(lanes);
+        for (Lane lane : lanes) {
+            if (lane != null) {
+                lane.postTally(this);
+            }
+        }
+    }
+
     public LevelCounters levelCounters() {
+        updateCounters();
+        return levels();
+    }
+
+    LevelCounters levels() {
         if (levels == null) {
             levels = new LevelCounters();
         }
@@ -301,7 +321,7 @@ public final class Port implements Packet.Receiver {
     }
 
     void transmit(Lane lane, Packet packet, long sentPs) {
-        countSent(lane, packet);
+        lane.countSent(this, packet);
         for (int i = 0; taps != null && i < taps.size(); i++) {
             taps.get(i).sent(packet);
         }
@@ -331,7 +351,8 @@ public final class Port implements Packet.Receiver {
 
     /** The packet came in as these bytes, which have failed their check. */
     public void arriveDamaged(Packet packet, byte[] wire, Cause cause) {
-        count(lane(packet.vl()), packet.words(), PortCounter.RCV_DATA, PortCounter.RCV_PACKETS);
+        lane(packet.vl()).count(this, PortCounter.RCV_DATA, packet.words());
+        count(packet.vl(), PortCounter.RCV_PACKETS);
         for (int i = 0; taps != null && i < taps.size(); i++) {
             taps.get(i).receivedDamaged(wire);
         }
@@ -342,35 +363,13 @@ public final class Port implements Packet.Receiver {
         }
     }
 
-    void countSent(Lane lane, Packet packet) {
-        count(lane, packet.words(), PortCounter.XMIT_DATA, PortCounter.XMIT_PACKETS);
-        counters.increment(
-                Lrh.isMulticast(packet.dlid()) ? PortCounter.MULTICAST_XMIT_PACKETS : PortCounter.UNICAST_XMIT_PACKETS);
-        if (lane.vl != Lrh.MANAGEMENT_VL) {
-            levelCounters().add(true, packet);
-        }
-    }
-
     void countReceived(Packet packet) {
-        count(lane(packet.vl()), packet.words(), PortCounter.RCV_DATA, PortCounter.RCV_PACKETS);
-        counters.increment(
-                Lrh.isMulticast(packet.dlid()) ? PortCounter.MULTICAST_RCV_PACKETS : PortCounter.UNICAST_RCV_PACKETS);
-        if (packet.vl() != Lrh.MANAGEMENT_VL) {
-            levelCounters().add(false, packet);
-        }
-    }
-
-    private void count(Lane lane, int words, PortCounter data, PortCounter packets) {
-        counters.add(data, words);
-        counters.increment(packets);
-        lane.counters.add(data, words);
-        lane.counters.increment(packets);
+        lane(packet.vl()).countReceived(this, packet);
     }
 
     /** For the counters that each lane has too. */
     public void count(int vl, PortCounter counter) {
-        counters.increment(counter);
-        lane(vl).counters.increment(counter);
+        lane(vl).count(this, counter, 1);
     }
 
     /** Ends a packet that was coming in, with no counter to show for it. */
@@ -412,10 +411,16 @@ public final class Port implements Packet.Receiver {
     }
 
     Lane lane(int vl) {
+        Lane lane = latestLane;
+        return lane != null && lane.vl == vl ? lane : otherLane(vl);
+    }
+
+    private Lane otherLane(int vl) {
         Lane lane = lanes[vl];
         if (lane == null) {
             lane = lanes[vl] = new Lane(vl);
         }
+        latestLane = lane;
         return lane;
     }
 }

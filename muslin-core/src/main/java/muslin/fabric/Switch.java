@@ -141,6 +141,10 @@ public final class Switch extends Node {
         portZero.report(EndPort.Reporter::linkChanged);
     }
 
+    SwitchPort output(int number) {
+        return outputs[number];
+    }
+
     long nowPs() {
         return engine.nowPs();
     }
@@ -226,7 +230,7 @@ public final class Switch extends Node {
 
         private void leave(Packet packet, int out) {
             Port own = ownPort();
-            own.countSent(own.lane(packet.vl()), packet);
+            own.lane(packet.vl()).countSent(own, packet);
             if (hasPort(out)) {
                 outputs[out].enqueue(packet, 0);
             } else if (out == 0) {

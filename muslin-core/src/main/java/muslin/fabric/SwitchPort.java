@@ -2,7 +2,7 @@ package muslin.fabric;
 
 import static java.util.Objects.requireNonNull;
 
-import java.util.ArrayDeque;
+import java.util.function.BiConsumer;
 import muslin.engine.Cause;
 import muslin.engine.Engine;
 import muslin.wire.Lrh;
@@ -15,9 +15,13 @@ final class SwitchPort implements Port.Client {
     /** No credits hold back VL15 or the switch's own port, so their queues need a limit. */
     private static final int UNCREDITED_PACKETS = 4096;
 
-    private static final class Input {
-        final PacketQueue packets = new PacketQueue();
+    /** The packets from one input port. It is the queue itself, since every further object is a cache miss a hop. */
+    private static final class Input extends PacketQueue {
         final @Nullable Port port;
+
+        /** Whose turn comes after this one's. */
+        @Nullable
+        Input next;
 
         Input(@Nullable Port port) {
             this.port = port;
@@ -25,8 +29,14 @@ final class SwitchPort implements Port.Client {
     }
 
     private static final class OutputLane {
+        final int vl;
         final @Nullable Input[] inputs;
-        final ArrayDeque<Input> turns = new ArrayDeque<>(2);
+
+        @Nullable
+        Input firstTurn;
+
+        @Nullable
+        Input lastTurn;
 
         @Nullable
         Port pulledFrom;
@@ -34,18 +44,31 @@ final class SwitchPort implements Port.Client {
         /** Of the packets that have not been pulled. */
         int waitingBlocks;
 
-        OutputLane(int portCount) {
+        OutputLane(int vl, int portCount) {
+            this.vl = vl;
             inputs = new Input[portCount + 1];
+        }
+
+        void addTurn(Input input) {
+            input.next = null;
+            if (firstTurn == null) {
+                firstTurn = input;
+            } else {
+                requireNonNull(lastTurn).next = input;
+            }
+            lastTurn = input;
         }
     }
 
     final Port port;
     private final Switch owner;
-    private final @Nullable OutputLane[] lanes = new OutputLane[Port.LANES];
+    private final @Nullable OutputLane[] lanes;
+    private @Nullable OutputLane latestLane;
 
     SwitchPort(Engine engine, Switch owner, int number) {
         this.owner = owner;
         port = new Port(engine, owner, number, this);
+        lanes = new OutputLane[Port.LANES];
     }
 
     void enqueue(Packet packet, int inputPort) {
@@ -73,17 +96,17 @@ final class SwitchPort implements Port.Client {
         if (input == null) {
             input = lane.inputs[from] = new Input(from == 0 ? null : owner.port(from));
         }
-        if (input.packets.size() == UNCREDITED_PACKETS) {
+        if (input.size() == UNCREDITED_PACKETS) {
             port.discard(
                     packet,
                     vl == Lrh.MANAGEMENT_VL ? Discard.MANAGEMENT_QUEUE_FULL : Discard.QUEUE_FULL,
                     Cause.of("%d packets already wait for VL%d", UNCREDITED_PACKETS, vl));
             return;
         }
-        if (input.packets.size() == 0) {
-            lane.turns.add(input);
+        if (input.size() == 0) {
+            lane.addTurn(input);
         }
-        input.packets.add(packet);
+        input.add(packet);
         lane.waitingBlocks += Credits.blocksFor(packet);
         port.offer(vl);
     }
@@ -91,22 +114,23 @@ final class SwitchPort implements Port.Client {
     @Override
     public @Nullable Packet pull(int vl) {
         OutputLane lane = lane(vl);
-        Input input = lane.turns.poll();
+        Input input = lane.firstTurn;
         if (input == null) {
             return null;
         }
-        if (input.packets.size() > 1) {
-            lane.turns.add(input);
+        lane.firstTurn = input.next;
+        if (input.size() > 1) {
+            lane.addTurn(input);
         }
         lane.pulledFrom = input.port;
-        Packet packet = requireNonNull(input.packets.poll());
+        Packet packet = requireNonNull(input.poll());
         lane.waitingBlocks -= Credits.blocksFor(packet);
         return packet;
     }
 
     @Override
     public boolean hasMore(int vl) {
-        return !lane(vl).turns.isEmpty();
+        return lane(vl).firstTurn != null;
     }
 
     @Override
@@ -136,12 +160,33 @@ final class SwitchPort implements Port.Client {
         throw new IllegalStateException("a switch looped a packet");
     }
 
+    /** Shows the lane's packets that occupy an input port's buffer, each with that port. */
+    void forEachWaiting(int vl, BiConsumer<Port, Packet> action) {
+        OutputLane lane = lane(vl);
+        Packet head = port.lane(vl).head;
+        if (head != null && lane.pulledFrom != null) {
+            action.accept(lane.pulledFrom, head);
+        }
+        for (Input input = lane.firstTurn; input != null; input = input.next) {
+            Port from = input.port;
+            if (from != null) {
+                input.forEach(packet -> action.accept(from, packet));
+            }
+        }
+    }
+
     private OutputLane lane(int vl) {
+        OutputLane lane = latestLane;
+        return lane != null && lane.vl == vl ? lane : otherLane(vl);
+    }
+
+    private OutputLane otherLane(int vl) {
         OutputLane lane = lanes[vl];
         if (lane == null) {
-            lane = lanes[vl] =
-                    new OutputLane(vl == Lrh.MANAGEMENT_VL ? 0 : owner.ports().size());
+            lane = lanes[vl] = new OutputLane(
+                    vl, vl == Lrh.MANAGEMENT_VL ? 0 : owner.ports().size());
         }
+        latestLane = lane;
         return lane;
     }
 }

@@ -3,6 +3,7 @@ package muslin.fabric;
 import static java.util.Objects.requireNonNull;
 
 import muslin.engine.Cause;
+import muslin.engine.Counters;
 import muslin.engine.Engine;
 import muslin.engine.Event;
 import muslin.engine.Timer;
@@ -40,6 +41,9 @@ final class Transmitter extends Event {
 
     /** Up to when the port's wait has been counted. */
     private long waitCountedPs;
+
+    /** The wait that the port's counter does not have yet. */
+    private long waitedPs;
 
     Transmitter(Engine engine, Port port, Port.Client client) {
         this.engine = engine;
@@ -197,7 +201,7 @@ final class Transmitter extends Event {
     }
 
     private void endWait(Lane lane) {
-        countWaits();
+        addUpWaits();
         waitingLanes &= ~(1 << lane.vl);
         lane.head = null;
         if (lane.headLife != null) {
@@ -206,22 +210,38 @@ final class Transmitter extends Event {
     }
 
     /** A lane waits for as long as its head is held up. The port waits only while its wire is idle as well. */
-    void countWaits() {
+    private void addUpWaits() {
         if (waitingLanes == 0) {
             return;
         }
         long idleSincePs = busyUntilPs - waitCountedPs > 0 ? busyUntilPs : waitCountedPs;
-        port.counters.add(PortCounter.XMIT_WAIT, ticksSince(idleSincePs));
+        waitedPs += Math.max(0, engine.nowPs() - idleSincePs);
         waitCountedPs = engine.nowPs();
         for (int rest = waitingLanes; rest != 0; rest &= rest - 1) {
             Lane lane = port.lane(Integer.numberOfTrailingZeros(rest));
-            lane.counters.add(PortCounter.XMIT_WAIT, ticksSince(lane.waitCountedPs));
+            lane.waitedPs += engine.nowPs() - lane.waitCountedPs;
             lane.waitCountedPs = engine.nowPs();
         }
     }
 
-    private long ticksSince(long thenPs) {
-        return port.rate().ticks(Math.max(0, engine.nowPs() - thenPs));
+    /** Brings the counters up to date, in whole ticks. The rest waits, so looking more often changes nothing. */
+    void countWaits(@Nullable Lane[] lanes) {
+        addUpWaits();
+        waitedPs = countTicks(port.counters, waitedPs);
+        for (Lane lane : lanes) {
+            if (lane != null) {
+                lane.waitedPs = countTicks(lane.counters, lane.waitedPs);
+            }
+        }
+    }
+
+    private long countTicks(Counters<PortCounter> counters, long durationPs) {
+        if (durationPs == 0) {
+            return 0;
+        }
+        long tickPs = port.rate().tickPs();
+        counters.add(PortCounter.XMIT_WAIT, durationPs / tickPs);
+        return durationPs % tickPs;
     }
 
     private void expire(Lane lane) {

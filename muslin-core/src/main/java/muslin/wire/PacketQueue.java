@@ -1,9 +1,10 @@
 package muslin.wire;
 
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** A first-in, first-out queue linked through its packets. */
-public final class PacketQueue {
+public class PacketQueue {
     private @Nullable Packet head;
     private @Nullable Packet tail;
     private int size;
@@ -32,6 +33,12 @@ public final class PacketQueue {
 
     public @Nullable Packet peek() {
         return head;
+    }
+
+    public void forEach(Consumer<Packet> action) {
+        for (Packet packet = head; packet != null; packet = packet.next) {
+            action.accept(packet);
+        }
     }
 
     public int size() {
