@@ -11,7 +11,14 @@ java_options=(
     -XX:+DisplayVMOutputToStderr -Xlog:disable -Xlog:all=error:stderr -Xlog:aot=off -Xlog:cds=off
     -Dpicocli.disable.closures=true "-Dpicocli.converters.excludes=java.(sql|time).*"
     "-Dmuslin.launcher=$root/muslin" "-Dmuslin.shim=$dist/lib/libmuslin.so"
-    -cp "$dist/lib/muslin-cli.jar:$dist/lib/muslin.jar:$dist/lib/picocli.jar:$dist/lib/jackson-core.jar:$dist/lib/snakeyaml-engine.jar"
+    -cp "$dist/lib/muslin-cli.jar:$dist/lib/muslin.jar:$dist/lib/picocli.jar:$dist/lib/jackson-core.jar:$dist/lib/snakeyaml-engine.jar:$dist/lib/uplot.jar"
+)
+# shellcheck disable=SC2034
+simulate_options=(
+    # A large fabric's time goes into cache misses: keep its objects small, on few pages, and where they were made.
+    -Xms128m -Xmn96m -XX:+UseTransparentHugePages -XX:+UseCompactObjectHeaders
+    # A run is short, and compiling the packet path into a few huge methods would take much of it.
+    -XX:FreqInlineSize=100
 )
 
 is_jdk_25() {

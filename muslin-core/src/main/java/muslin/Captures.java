@@ -6,7 +6,6 @@ import java.util.HashSet;
 import java.util.Set;
 import java.util.concurrent.TimeUnit;
 import java.util.function.BooleanSupplier;
-import muslin.adapter.AdapterPort;
 import muslin.capture.Capture;
 import muslin.cluster.Places;
 import muslin.live.LiveFabric;
@@ -30,12 +29,7 @@ final class Captures {
         Capture capture = live.call(cluster -> new Capture(
                 cluster.engine(),
                 epochNs,
-                place != null
-                        ? new Places(cluster).links(place)
-                        : cluster.hosts().stream()
-                                .flatMap(host -> host.ports().stream())
-                                .map(AdapterPort::link)
-                                .toList(),
+                place != null ? new Places(cluster).links(place) : cluster.hostLinks(),
                 options));
         synchronized (this) {
             running.add(capture);

@@ -62,6 +62,7 @@ public final class Main {
         commands.put("capture", new CaptureCommand(fabric));
         commands.put("traffic", new TrafficCommand(fabric));
         commands.put("console", new ConsoleCommand(fabric));
+        commands.put("simulate", new SimulateCommand());
         commands.put("topology", new TopologyCommand());
         // Reading a command's annotations is much of the start-up time.
         if (arguments.length > 0 && commands.containsKey(arguments[0])) {

@@ -1,40 +1,50 @@
 package muslin.cli;
 
+import static java.util.Objects.requireNonNull;
+
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.function.BiConsumer;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.Supplier;
 import java.util.regex.Pattern;
 import muslin.cluster.files.Line;
 import muslin.text.Nearest;
+import muslin.text.Numbers;
 import muslin.text.UserFiles;
 import org.jspecify.annotations.Nullable;
 import org.snakeyaml.engine.v2.api.LoadSettings;
 import org.snakeyaml.engine.v2.api.lowlevel.Compose;
 import org.snakeyaml.engine.v2.api.lowlevel.Parse;
+import org.snakeyaml.engine.v2.common.FlowStyle;
+import org.snakeyaml.engine.v2.common.ScalarStyle;
 import org.snakeyaml.engine.v2.events.CollectionEndEvent;
 import org.snakeyaml.engine.v2.events.CollectionStartEvent;
 import org.snakeyaml.engine.v2.events.Event;
 import org.snakeyaml.engine.v2.exceptions.Mark;
 import org.snakeyaml.engine.v2.exceptions.MarkedYamlEngineException;
 import org.snakeyaml.engine.v2.exceptions.YamlEngineException;
+import org.snakeyaml.engine.v2.nodes.CollectionNode;
 import org.snakeyaml.engine.v2.nodes.MappingNode;
 import org.snakeyaml.engine.v2.nodes.Node;
 import org.snakeyaml.engine.v2.nodes.NodeTuple;
 import org.snakeyaml.engine.v2.nodes.ScalarNode;
 import org.snakeyaml.engine.v2.nodes.SequenceNode;
+import org.snakeyaml.engine.v2.nodes.Tag;
 
 /** A value in a YAML file. Whatever is wrong with it is refused with the file and the line. */
 final class Yaml {
     private static final int MAX_BYTES = 64 << 20;
     private static final int MAX_DEPTH = 32;
     private static final Pattern NO_BREAK_LAYOUT = Pattern.compile("(?m)(?<=^|[:, \u00A0-])\u00A0");
+    private static final int MAX_LABEL = 500;
 
     /** The entries of a mapping, under the keys as the reader spells them. */
     record Mapping(Yaml whole, Map<String, Yaml> entries) {
@@ -137,6 +147,89 @@ final class Yaml {
         return new Mapping(this, entries);
     }
 
+    /** For a mapping whose keys are the user's own. */
+    void forEachEntry(BiConsumer<Yaml, Yaml> action) {
+        if (!(node instanceof MappingNode mapping)) {
+            throw mistake("expected 'key: value' entries");
+        }
+        mapping.getValue()
+                .forEach(entry ->
+                        action.accept(new Yaml(file, entry.getKeyNode()), new Yaml(file, entry.getValueNode())));
+    }
+
+    /**
+     * A copy in which the value is at a path such as {@code congestion.threshold}. In a list, a number picks an item,
+     * counting from 1, and a key applies to all. Keys that are missing are added, and are blamed on the path's line.
+     */
+    Yaml with(Yaml path, Yaml value) {
+        return new Yaml(
+                file, path.as(text -> put(node, List.of(text.split("\\.", -1)), path, requireNonNull(value.node), 0)));
+    }
+
+    private static Node put(@Nullable Node into, List<String> keys, Yaml path, Node value, int depth) {
+        if (keys.isEmpty()) {
+            return value;
+        } else if (depth > MAX_DEPTH) {
+            throw new IllegalArgumentException("values are nested more than " + MAX_DEPTH + " deep");
+        }
+        String key = keys.getFirst();
+        List<String> rest = keys.subList(1, keys.size());
+        Node place = into == null ? requireNonNull(path.node) : into;
+        if (into instanceof SequenceNode list) {
+            var items = new ArrayList<>(list.getValue());
+            if (key.matches("\\d+")) {
+                int index = (int) Numbers.whole("the item", key, 1, items.size()) - 1;
+                items.set(index, put(items.get(index), rest, path, value, depth + 1));
+            } else {
+                items.replaceAll(item -> put(item, keys, path, value, depth + 1));
+            }
+            return new SequenceNode(Tag.SEQ, true, items, FlowStyle.AUTO, place.getStartMark(), place.getEndMark());
+        }
+        var entries = new ArrayList<>(into instanceof MappingNode mapping ? mapping.getValue() : List.of());
+        int at = 0;
+        while (at < entries.size()
+                && !(entries.get(at).getKeyNode() instanceof ScalarNode name && Nearest.isSame(name.getValue(), key))) {
+            at++;
+        }
+        Node earlier = at < entries.size() ? entries.remove(at).getValueNode() : null;
+        entries.add(at, new NodeTuple(path.reading(key).node, put(earlier, rest, path, value, depth + 1)));
+        return new MappingNode(Tag.MAP, true, entries, FlowStyle.AUTO, place.getStartMark(), place.getEndMark());
+    }
+
+    /** Another text in this value's place. */
+    Yaml reading(String text) {
+        Node place = requireNonNull(node);
+        return new Yaml(
+                file, new ScalarNode(Tag.STR, true, text, ScalarStyle.PLAIN, place.getStartMark(), place.getEndMark()));
+    }
+
+    /** The value on one line, as a label. A long one is cut short. */
+    String source() {
+        var text = new StringBuilder();
+        spell(node, text);
+        return text.toString();
+    }
+
+    private static void spell(@Nullable Node value, StringBuilder text) {
+        if (value instanceof ScalarNode scalar) {
+            text.append(scalar.getValue());
+        } else if (value instanceof CollectionNode<?> collection && text.length() < MAX_LABEL) {
+            text.append(value instanceof MappingNode ? '{' : '[');
+            String separator = "";
+            for (Object item : collection.getValue()) {
+                text.append(separator);
+                separator = ", ";
+                if (item instanceof NodeTuple entry) {
+                    spell(entry.getKeyNode(), text);
+                    spell(entry.getValueNode(), text.append(": "));
+                } else {
+                    spell((Node) item, text);
+                }
+            }
+            text.append(value instanceof MappingNode ? '}' : ']');
+        }
+    }
+
     /** A lone value is a list of one. */
     List<Yaml> list() {
         return node instanceof SequenceNode items
@@ -171,6 +264,14 @@ final class Yaml {
             String message = String.valueOf(wrong.getMessage());
             throw message.startsWith(file + ":") ? wrong : mistake(message);
         }
+    }
+
+    /** As {@link #blamed}, for a step without a result. */
+    void check(Runnable step) {
+        blamed(() -> {
+            step.run();
+            return this;
+        });
     }
 
     /** What this file's relative paths start from. */

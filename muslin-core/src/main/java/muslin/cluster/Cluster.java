@@ -5,6 +5,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import muslin.adapter.Adapter;
+import muslin.adapter.AdapterPort;
 import muslin.engine.Engine;
 import muslin.fabric.EndPort;
 import muslin.fabric.Link;
@@ -161,6 +162,14 @@ public final class Cluster {
 
     public List<Host> hosts() {
         return hosts;
+    }
+
+    /** The ports of all hosts. */
+    public List<Port> hostLinks() {
+        return hosts.stream()
+                .flatMap(host -> host.ports().stream())
+                .map(AdapterPort::link)
+                .toList();
     }
 
     public List<Switch> switches() {

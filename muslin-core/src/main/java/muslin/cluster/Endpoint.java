@@ -29,6 +29,9 @@ import muslin.wire.Route;
 
 /** An RC queue pair with one registered buffer, for traffic that no program drives. */
 public final class Endpoint {
+    /** About a second, which even the slowest link's answers beat. */
+    public static final int USUAL_TIMEOUT_CODE = 18;
+
     private static final int DEPTH = 128;
 
     private final Adapter adapter;
@@ -77,6 +80,10 @@ public final class Endpoint {
     }
 
     public void connectTo(Endpoint peer, int sl) throws VerbsException {
+        connectTo(peer, sl, USUAL_TIMEOUT_CODE);
+    }
+
+    public void connectTo(Endpoint peer, int sl, int timeoutCode) throws VerbsException {
         if (peer.port.address().lid() == 0) {
             throw new VerbsException(
                     VerbsException.Reason.INVALID,
@@ -90,7 +97,7 @@ public final class Endpoint {
         attributes.mtuCode = Mtu.MAX_CODE;
         attributes.maxReads = Limits.READS_IN_FLIGHT;
         attributes.minRnrTimer = 1;
-        attributes.timeout = 18;
+        attributes.timeout = timeoutCode;
         attributes.retryCount = 7;
         attributes.rnrRetry = 7;
         for (QpState state : List.of(QpState.INIT, QpState.READY_TO_RECEIVE, QpState.READY_TO_SEND)) {

@@ -16,6 +16,12 @@ public final class Counters<C extends Enum<C>> {
         counts[counter.ordinal()] += amount;
     }
 
+    public void addAll(Counters<C> others) {
+        for (int i = 0; i < counts.length; i++) {
+            counts[i] += others.counts[i];
+        }
+    }
+
     public long get(C counter) {
         return counts[counter.ordinal()];
     }

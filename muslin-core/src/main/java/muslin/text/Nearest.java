@@ -32,7 +32,7 @@ public final class Nearest {
     /** The constant whose label the text is, in any letter case and with - or _. */
     public static <T> T choice(String what, String text, List<T> choices, Function<T, String> label) {
         for (T choice : choices) {
-            if (comparable(label.apply(choice)).equals(comparable(text))) {
+            if (isSame(label.apply(choice), text)) {
                 return choice;
             }
         }
@@ -51,6 +51,11 @@ public final class Nearest {
     /** {@code LINK_DOWN} is typed {@code link-down}. */
     public static String label(Enum<?> constant) {
         return comparable(constant.name());
+    }
+
+    /** Whether they differ only in letter case, or in - and _. */
+    public static boolean isSame(String one, String other) {
+        return comparable(one).equals(comparable(other));
     }
 
     private static String comparable(String name) {

@@ -6,12 +6,13 @@ import java.util.regex.Pattern;
 
 /** Numbers as users type them. */
 public final class Numbers {
+    private static final Pattern WHOLE = Pattern.compile("(-?\\d{1,30})|0[xX](\\p{XDigit}{1,30})");
+
     private Numbers() {}
 
     /** A whole number in the range, in decimal or with 0x. */
     public static long whole(String what, String text, long lowest, long highest) {
-        Matcher number =
-                Pattern.compile("(-?\\d{1,30})|0[xX](\\p{XDigit}{1,30})").matcher(text.strip());
+        Matcher number = WHOLE.matcher(text.strip());
         BigInteger value = !number.matches()
                 ? null
                 : number.group(1) != null ? new BigInteger(number.group(1)) : new BigInteger(number.group(2), 16);

@@ -39,7 +39,11 @@ final class Bench {
     }
 
     Bench(ClusterOptions options) {
-        cluster = new Cluster(engine, options, Engine.MICROSECOND);
+        this(options, Engine.MICROSECOND);
+    }
+
+    Bench(ClusterOptions options, long copyHoldPs) {
+        cluster = new Cluster(engine, options, copyHoldPs);
         places = new Places(cluster);
     }
 

@@ -12,6 +12,7 @@ import java.util.stream.IntStream;
 import muslin.cluster.Cluster;
 import muslin.cluster.Host;
 import muslin.cluster.Places;
+import muslin.text.Nearest;
 
 /** Adds flows that are alike, but for their hosts, to a workload. */
 public final class Patterns {
@@ -23,8 +24,11 @@ public final class Patterns {
         this.plans = plans;
     }
 
-    /** The hosts that names and ranges such as {@code node2..node9} stand for, in their order. */
+    /** The hosts that a name, {@code all} or a range such as {@code node2..node9} stands for. */
     public static List<Host> hosts(Cluster cluster, String text) {
+        if (Nearest.isSame(text, "all")) {
+            return cluster.hosts();
+        }
         var places = new Places(cluster);
         Matcher range =
                 Pattern.compile("(?i)\\s*(node\\d+) ?\\.\\. ?(node\\d+)\\s*").matcher(text);

@@ -7,16 +7,16 @@ import java.util.List;
 public final class Trigger {
     private final List<WriteFlow> flows = new ArrayList<>(1);
     private final boolean oneByOne;
-    private int awaitedSignals;
+    private long awaitedSignals;
     private int started;
 
-    private Trigger(int signals, boolean oneByOne) {
+    private Trigger(long signals, boolean oneByOne) {
         awaitedSignals = signals;
         this.oneByOne = oneByOne;
     }
 
     /** Starts all its flows once it has had so many signals. */
-    public static Trigger barrier(int signals) {
+    public static Trigger barrier(long signals) {
         return new Trigger(signals, false);
     }
 

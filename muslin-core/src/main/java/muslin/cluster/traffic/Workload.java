@@ -2,7 +2,9 @@ package muslin.cluster.traffic;
 
 import java.util.ArrayList;
 import java.util.List;
+import muslin.cluster.Endpoint;
 import muslin.engine.Engine;
+import muslin.wire.TimeoutCode;
 
 /** Flows on one cluster, with a common start. */
 public final class Workload {
@@ -12,7 +14,10 @@ public final class Workload {
     /** Of one pattern. Each holds two QPs. */
     public static final int MOST_AT_ONCE = 1 << 18;
 
+    private static final int LONGEST_TIMEOUT_CODE = 31;
+
     final Engine engine;
+    int timeoutCode = Endpoint.USUAL_TIMEOUT_CODE;
 
     private final long startPs;
     private final List<WriteFlow> flows = new ArrayList<>();
@@ -33,6 +38,14 @@ public final class Workload {
     /** To a millionth, which keeps the output short. */
     public static double gbps(long bytes, long durationPs) {
         return durationPs == 0 ? 0 : Math.rint(bytes * 8e9 / durationPs) / 1e6;
+    }
+
+    /** For the flows that start from now on. It is rounded up to one that a QP can have. */
+    public void setAckTimeoutPs(long timeoutPs) {
+        timeoutCode = 1;
+        while (timeoutCode < LONGEST_TIMEOUT_CODE && TimeoutCode.durationPs(timeoutCode) < timeoutPs) {
+            timeoutCode++;
+        }
     }
 
     /** Adds a flow that starts after its plan's delay. */
@@ -76,6 +89,15 @@ public final class Workload {
     /** Whether no flow runs or is due to start. */
     public boolean isOver() {
         return active == 0;
+    }
+
+    /** Whether some running flow has delivered nothing since this was last asked. */
+    public boolean hasStalledFlow() {
+        boolean any = false;
+        for (WriteFlow flow : flows) {
+            any |= flow.hasStalled();
+        }
+        return any;
     }
 
     public void whenOver(Runnable action) {

@@ -41,6 +41,7 @@ public final class WriteFlow extends Event {
     private @Nullable Runnable onFinish;
     private @Nullable String failure;
     private long deliveredBytes;
+    private long lookedAtBytes = -1;
     private long startedPs;
     private long endedPs;
 
@@ -97,6 +98,12 @@ public final class WriteFlow extends Event {
             workload.engine.schedule(this, workload.engine.nowPs() + plan.startPs());
             workload.flowTriggered();
         }
+    }
+
+    boolean hasStalled() {
+        boolean same = lookedAtBytes == deliveredBytes;
+        lookedAtBytes = deliveredBytes;
+        return same && state == State.RUNNING;
     }
 
     /** Posts nothing more, and stops once what it has posted is complete. */
@@ -204,7 +211,7 @@ public final class WriteFlow extends Event {
                 throw refusal;
             }
             try {
-                sender.connectTo(receiver, plan.sl());
+                sender.connectTo(receiver, plan.sl(), workload.timeoutCode);
                 receiver.connectTo(sender, plan.sl());
             } catch (VerbsException refusal) {
                 close();

@@ -1,0 +1,5 @@
+/** Runs a workload in virtual time, and sums up what happened. */
+@NullMarked
+package muslin.cluster.simulation;
+
+import org.jspecify.annotations.NullMarked;
