@@ -48,7 +48,7 @@ public final class Capture {
         this.options = options;
         framing = ports.isEmpty()
                 ? PacketCodec.FRAMING
-                : ports.getFirst().endPort().address().linkLayer().framing();
+                : ports.getFirst().endPort().address().addressing().framing();
         waiting = PcapRecords.of(framing);
         ports.forEach(port -> port.addTap(tap));
     }

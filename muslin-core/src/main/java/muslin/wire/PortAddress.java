@@ -45,7 +45,7 @@ public final class PortAddress {
     private int subnetTimeout = DEFAULT_SUBNET_TIMEOUT;
     private int pkeyViolations;
     private int qkeyViolations;
-    private LinkLayer linkLayer = LinkLayer.INFINIBAND;
+    private Addressing addressing = Addressing.INFINIBAND;
     private @Nullable Guard guard;
     private @Nullable Consumer<Change> watcher;
 
@@ -104,16 +104,16 @@ public final class PortAddress {
 
     /** The upper half of the GID with this index. */
     public long prefix(int gidIndex) {
-        return linkLayer.prefixOf(this, gidIndex);
+        return addressing.prefixOf(this, gidIndex);
     }
 
-    public LinkLayer linkLayer() {
-        return linkLayer;
+    public Addressing addressing() {
+        return addressing;
     }
 
     /** Only while a cluster is assembled. */
-    public void setLinkLayer(LinkLayer other) {
-        linkLayer = other;
+    public void setAddressing(Addressing other) {
+        addressing = other;
     }
 
     public int lid() {
@@ -296,7 +296,7 @@ public final class PortAddress {
             Grh.SOURCE_GUID.set(headers, Lrh.BYTES, hasGid(global.sgidIndex()) ? guid(global.sgidIndex()) : guid);
             Grh.DESTINATION_PREFIX.set(headers, Lrh.BYTES, global.prefix());
             Grh.DESTINATION_GUID.set(headers, Lrh.BYTES, global.guid());
-            linkLayer.finishGlobal(packet);
+            addressing.finishGlobal(packet);
         }
     }
 }

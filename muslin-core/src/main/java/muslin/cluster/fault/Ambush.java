@@ -91,7 +91,7 @@ final class Ambush implements Packet.Receiver {
 
     /** The headers are spared, so that a capture still shows which packet it was. */
     private void corrupt(Packet packet) {
-        Framing framing = port.endPort().address().linkLayer().framing();
+        Framing framing = port.endPort().address().addressing().framing();
         byte[] wire = requireNonNull(framing.encode(packet));
         int bit = random.nextInt(8 * framing.headers(packet).length, 8 * framing.checkedBytes(packet));
         wire[bit / 8] ^= (byte) (1 << (bit % 8));

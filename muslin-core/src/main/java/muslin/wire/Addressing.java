@@ -3,8 +3,8 @@ package muslin.wire;
 import java.util.Map;
 
 /** How the ports of one fabric find and name each other, and frame their packets. The defaults are InfiniBand's. */
-public interface LinkLayer {
-    LinkLayer INFINIBAND = new LinkLayer() {};
+public interface Addressing {
+    Addressing INFINIBAND = new Addressing() {};
 
     /** An address vector that leads nowhere. */
     final class NoRouteException extends Exception {
