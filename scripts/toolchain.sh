@@ -11,7 +11,8 @@ java_options=(
     -XX:+DisplayVMOutputToStderr -Xlog:disable -Xlog:all=error:stderr -Xlog:aot=off -Xlog:cds=off
     -Dpicocli.disable.closures=true "-Dpicocli.converters.excludes=java.(sql|time).*"
     "-Dmuslin.launcher=$root/muslin" "-Dmuslin.shim=$dist/lib/libmuslin.so"
-    -cp "$dist/lib/muslin-cli.jar:$dist/lib/muslin.jar:$dist/lib/picocli.jar:$dist/lib/jackson-core.jar:$dist/lib/snakeyaml-engine.jar:$dist/lib/uplot.jar"
+    # Its manifest names the other jars.
+    -cp "$dist/lib/muslin-cli.jar"
 )
 # shellcheck disable=SC2034
 simulate_options=(
