@@ -1,9 +1,7 @@
-/* Which host this is, its interface, and the names of all of them. */
+/* Which host this is, and the names of all of them. */
 #include "shim.h"
 
 #include <arpa/inet.h>
-#include <ifaddrs.h>
-#include <net/if.h>
 #include <netdb.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -25,6 +23,7 @@ const struct host *this_host(void) {
             snprintf(host.name, sizeof host.name, "%s", name);
             snprintf(host.fabric, sizeof host.fabric, "%s", fabric);
             snprintf(host.tree, sizeof host.tree, "%s/trees/%s", host.fabric, host.name);
+            sscanf(name, "node%u", &host.number);
             host.address = ntohl(parsed.s_addr);
         }
         __atomic_store_n(&host_known, true, __ATOMIC_RELEASE);
@@ -56,26 +55,6 @@ EXPORT int uname(struct utsname *names) {
     int result = REAL(uname)(names);
     if (result == 0 && this_host()) {
         strcpy(names->nodename, host.name);
-    }
-    return result;
-}
-
-/* libfabric looks for its address on an interface that is not loopback. The entry comes last and is never freed,
- * since libc frees its list as one block. */
-EXPORT int getifaddrs(struct ifaddrs **list) {
-    static struct sockaddr_in address = {.sin_family = AF_INET}, mask = {.sin_family = AF_INET};
-    static struct ifaddrs interface = {.ifa_name = "ib0",
-                                       .ifa_flags = IFF_UP | IFF_RUNNING | IFF_MULTICAST,
-                                       .ifa_addr = (struct sockaddr *)&address,
-                                       .ifa_netmask = (struct sockaddr *)&mask};
-    int result = REAL(getifaddrs)(list);
-    if (result == 0 && *list && this_host()) {
-        address.sin_addr.s_addr = htonl(host.address);
-        mask.sin_addr.s_addr = htonl(IN_CLASSB_NET);
-        while (*list) {
-            list = &(*list)->ifa_next;
-        }
-        *list = &interface;
     }
     return result;
 }

@@ -99,7 +99,7 @@ static bool shake_hands(const struct host *host) {
     /* Under Yama this keeps the fast way to that memory open. */
     prctl(PR_SET_PTRACER, fabric.pid, 0, 0, 0);
 
-    struct hello hello = {PROTOCOL_VERSION, host->address & 0xFFFF};
+    struct hello hello = {PROTOCOL_VERSION, host->number};
     int fds[2] = {REAL(open)("/proc/self/mem", O_RDWR | O_CLOEXEC), REAL(open)("/proc/self/maps", O_CLOEXEC)};
     bool sent = fds[0] >= 0 && fds[1] >= 0 && pass(true, &hello, sizeof hello, fds);
     close_both(fds);

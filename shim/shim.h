@@ -36,7 +36,8 @@ struct host {
     char name[64];
     char fabric[108];
     char tree[200];   /* the directory that stands in for this host's /sys and /dev */
-    uint32_t address; /* in host order; the low 16 bits are the host's number */
+    uint32_t address; /* in host order */
+    uint32_t number;
 };
 
 /* NULL if the environment names no host. */

@@ -24,8 +24,13 @@ struct endpoint {
     in_port_t port;
 };
 
+/* A host with a real address is its fabric's only one, and keeps the machine's ports as they are. */
+static bool shares_ports(void) {
+    return this_host() && this_host()->address >> IN_CLASSA_NSHIFT == IN_LOOPBACKNET;
+}
+
 static bool parse(const struct sockaddr *address, socklen_t length, struct endpoint *end) {
-    if (!this_host() || !address || length < sizeof(struct sockaddr_in)) {
+    if (!shares_ports() || !address || length < sizeof(struct sockaddr_in)) {
         return false;
     }
     if (address->sa_family == AF_INET) {

@@ -57,10 +57,10 @@ final class CounterTables {
 
     static void printDetail(PortSnapshot port, PrintWriter out) {
         out.printf(
-                "%s:%d, LID %d, %s%s%n",
+                "%s:%d, %s, %s%s%n",
                 port.node(),
                 port.port(),
-                port.lid(),
+                port.address(),
                 port.state(),
                 port.peer() == null ? "" : ", " + port.rate() + " to " + port.peer());
         printSection("Port", port.counters(), out);

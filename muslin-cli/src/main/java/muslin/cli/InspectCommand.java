@@ -138,7 +138,7 @@ final class InspectCommand extends FabricCommand {
                     qp.state(),
                     peer == null
                             ? null
-                            : "LID %d QP %#x SL %d MTU %d".formatted(peer.lid(), peer.qpn(), peer.sl(), peer.mtu()),
+                            : "%s QP %#x SL %d MTU %d".formatted(peer.address(), peer.qpn(), peer.sl(), peer.mtu()),
                     hex(qp.nextPsn()),
                     hex(qp.unackedPsn()),
                     hex(qp.expectedPsn()),

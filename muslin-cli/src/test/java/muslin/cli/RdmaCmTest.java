@@ -131,10 +131,7 @@ class RdmaCmTest extends FabricTest {
         startOnceListening(server, client).succeed();
     }
 
-    /** Nothing outside shows that an rdma_cm server listens, so the client tries for as long as the server runs. */
     private Running startOnceListening(Running server, String client) {
-        return stage.start(
-                "for try in {1..50}; do sleep 0.2; muslin on node16 %s && exit; kill -0 %d || break; done; false"
-                        .formatted(client, server.pid()));
+        return stage.startOnceListening(server, "muslin on node16 " + client);
     }
 }

@@ -22,7 +22,7 @@ import org.junit.jupiter.api.Test;
 class RdmaCoreSuiteTest extends FabricTest {
     private static final Path SOFT_ROCE_PASSES =
             Stage.CHECKOUT.resolveSibling("shared/data/pyverbs-pass-on-softroce.txt");
-    private static final String NEEDS_ETHERNET = "tests.test_addr.AHTest.test_create_ah_roce";
+    static final String NEEDS_ETHERNET = "tests.test_addr.AHTest.test_create_ah_roce";
     private static final Pattern RESULT =
             Pattern.compile("(?ms)^test\\w+ \\((tests\\.[\\w.]+)\\).*? \\.\\.\\. .*?(ok|FAIL|ERROR|skipped [^\\n]*)$");
 
@@ -45,7 +45,20 @@ class RdmaCoreSuiteTest extends FabricTest {
         RESULT.matcher(suite.errors()).results().forEach(found -> results.put(found.group(1), found.group(2)));
         var table = new StringBuilder();
         results.forEach((test, result) -> table.append(test + "\t" + result + "\n"));
-        Results.save("suite.tsv", table.toString());
+        Results.save(resultsFile(), table.toString());
+    }
+
+    String resultsFile() {
+        return "suite.tsv";
+    }
+
+    /** The tests that pass on Soft-RoCE and cannot run on this kind of fabric. */
+    List<String> inapplicable() {
+        return List.of(NEEDS_ETHERNET);
+    }
+
+    String resultOf(String test) {
+        return String.valueOf(results.get(test));
     }
 
     @Test
@@ -62,7 +75,7 @@ class RdmaCoreSuiteTest extends FabricTest {
             System.out.println(reason);
             Assumptions.abort(reason);
         }
-        assertEquals(List.of(NEEDS_ETHERNET), notPassed(Files.readAllLines(SOFT_ROCE_PASSES).stream()));
+        assertEquals(inapplicable(), notPassed(Files.readAllLines(SOFT_ROCE_PASSES).stream()));
     }
 
     @Test

@@ -140,6 +140,11 @@ public final class Cluster {
         return manager;
     }
 
+    /** As {@link Dialect#giveAddresses}. */
+    public List<NetworkPort> giveAddresses(int network) {
+        return dialect.giveAddresses(this, network);
+    }
+
     public ClusterOptions options() {
         return options;
     }

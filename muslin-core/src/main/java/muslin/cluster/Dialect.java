@@ -37,4 +37,11 @@ public interface Dialect {
 
     /** The last step: everything is cabled, and the built-in manager, if there is one, has started. */
     default void finish(Cluster cluster) {}
+
+    /** Host N gets the IPv4 address {@code network + N}. Returns the interfaces that have the addresses. */
+    default List<NetworkPort> giveAddresses(Cluster cluster, int network) {
+        return cluster.hosts().stream()
+                .map(host -> new NetworkPort(host, "ib0", network + host.number()))
+                .toList();
+    }
 }

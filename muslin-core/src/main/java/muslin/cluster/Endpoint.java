@@ -25,7 +25,6 @@ import muslin.transport.Status;
 import muslin.transport.VerbsException;
 import muslin.transport.WorkRequest;
 import muslin.wire.Mtu;
-import muslin.wire.Route;
 
 /** An RC queue pair with one registered buffer, for traffic that no program drives. */
 public final class Endpoint {
@@ -92,7 +91,7 @@ public final class Endpoint {
         var attributes = new QpAttributes();
         attributes.port = port.link().number();
         attributes.access = Access.ALL;
-        attributes.route = Route.local(attributes.port, peer.port.address().lid(), sl);
+        attributes.route = port.address().addressing().routeBetween(port.address(), peer.port.address(), sl);
         attributes.peerQpn = peer.qp.number();
         attributes.mtuCode = Mtu.MAX_CODE;
         attributes.maxReads = Limits.READS_IN_FLIGHT;

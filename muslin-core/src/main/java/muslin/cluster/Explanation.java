@@ -3,6 +3,7 @@ package muslin.cluster;
 import java.util.List;
 import muslin.engine.Engine;
 import muslin.engine.Journal;
+import muslin.wire.Addressing;
 import muslin.wire.Flow;
 import org.jspecify.annotations.Nullable;
 
@@ -21,8 +22,19 @@ public record Explanation(
         long count,
         long ageUs,
         boolean routine) {
-    /** Where the packets came from and were meant to go. */
-    public record Packets(int fromLid, int toLid, int toQpn) {}
+    /** Where the packets came from and were meant to go. The LIDs are 0 on a fabric that has none. */
+    public record Packets(String from, String to, int fromLid, int toLid, int toQpn) {
+        static Packets of(long flow, Addressing addressing) {
+            int slid = Flow.slid(flow);
+            int dlid = Flow.dlid(flow);
+            return new Packets(
+                    addressing.nameOf(slid),
+                    addressing.nameOf(dlid),
+                    addressing.shownLid(slid),
+                    addressing.shownLid(dlid),
+                    Flow.qpn(flow));
+        }
+    }
 
     /** Oldest first. With a host, only what happened there or to its packets. */
     public static List<Explanation> of(Cluster cluster, @Nullable Host host, boolean routineToo) {
@@ -30,6 +42,8 @@ public record Explanation(
         for (Host each : cluster.hosts()) {
             each.adapters().forEach(adapter -> adapter.transport().noteStalls());
         }
+        Addressing addressing =
+                cluster.nodes().getFirst().endPorts().getFirst().address().addressing();
         long nowPs = cluster.engine().nowPs();
         return cluster.engine().journal().entries().stream()
                 .filter(entry -> (routineToo || !entry.kind().routine) && (host == null || concerns(entry, host)))
@@ -37,9 +51,7 @@ public record Explanation(
                         entry.kind().label,
                         entry.place(),
                         entry.qpn() == 0 ? null : entry.qpn(),
-                        entry.flow() == 0
-                                ? null
-                                : new Packets(Flow.slid(entry.flow()), Flow.dlid(entry.flow()), Flow.qpn(entry.flow())),
+                        entry.flow() == 0 ? null : Packets.of(entry.flow(), addressing),
                         entry.cause().toString(),
                         entry.count(),
                         (nowPs - entry.lastPs()) / Engine.MICROSECOND,
@@ -66,9 +78,7 @@ public record Explanation(
                         place,
                         qpn == null ? "" : " QP %#x".formatted(qpn),
                         kind,
-                        packets == null
-                                ? ""
-                                : " (LID %d to LID %d QP %#x)".formatted(packets.fromLid, packets.toLid, packets.toQpn),
+                        packets == null ? "" : " (%s to %s QP %#x)".formatted(packets.from, packets.to, packets.toQpn),
                         count == 1 ? "" : ", " + count + " times",
                         cause);
     }

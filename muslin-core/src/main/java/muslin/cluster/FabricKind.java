@@ -1,5 +1,7 @@
 package muslin.cluster;
 
+import muslin.cluster.roce.RoceDialect;
+
 /** The technology that a cluster passes for. */
 public enum FabricKind {
     INFINIBAND,
@@ -14,7 +16,7 @@ public enum FabricKind {
         return switch (this) {
             case INFINIBAND -> Dialect.INFINIBAND;
             case OMNI_PATH -> Dialect.INFINIBAND;
-            case ROCE -> Dialect.INFINIBAND;
+            case ROCE -> new RoceDialect();
         };
     }
 }

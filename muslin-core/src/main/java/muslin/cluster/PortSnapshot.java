@@ -6,18 +6,18 @@ import java.util.Map;
 import java.util.function.Function;
 import muslin.adapter.AdapterPort;
 import muslin.engine.Counters;
-import muslin.fabric.EndPort;
 import muslin.fabric.Node;
 import muslin.fabric.Port;
 import muslin.fabric.PortCounter;
-import muslin.fabric.Switch;
 import muslin.transport.TransportCounter;
+import muslin.wire.PortAddress;
 import org.jspecify.annotations.Nullable;
 
 /** One port and its counters at one moment. Only an adapter's port has transport counters. */
 public record PortSnapshot(
         String node,
         int port,
+        String address,
         int lid,
         String state,
         String rate,
@@ -35,20 +35,24 @@ public record PortSnapshot(
             }
         }
         Node node = port.node();
-        EndPort endPort = node.endPorts().get(node instanceof Switch ? 0 : port.number() - 1);
+        PortAddress address = port.endPort().address();
+        var transport = new LinkedHashMap<String, Long>();
+        if (port.endPort() instanceof AdapterPort own) {
+            transport.putAll(read(own.counters(), List.of(TransportCounter.values()), TransportCounter::label));
+            transport.putAll(address.addressing().counters(address));
+        }
         Port peer = port.peer();
         return new PortSnapshot(
                 node.name(),
                 port.number(),
-                endPort.address().lid(),
+                address.addressing().nameOf(address.lid()),
+                address.addressing().shownLid(address.lid()),
                 port.state().name(),
                 port.rate().toString(),
                 peer == null ? null : peer.name(),
                 read(port.counters(), List.of(PortCounter.values()), PortCounter::label),
                 lanes,
-                endPort instanceof AdapterPort own
-                        ? read(own.counters(), List.of(TransportCounter.values()), TransportCounter::label)
-                        : Map.of());
+                transport);
     }
 
     private static <C extends Enum<C>> Map<String, Long> read(

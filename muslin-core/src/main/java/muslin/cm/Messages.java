@@ -3,6 +3,7 @@ package muslin.cm;
 import static muslin.wire.ib.Cm.AT;
 
 import java.util.Arrays;
+import muslin.wire.Lrh;
 import muslin.wire.Mad;
 import muslin.wire.ib.Cm;
 import muslin.wire.ib.CmReply;
@@ -51,8 +52,8 @@ final class Messages {
 
         CmRequest.LOCAL_GID.set(bytes, AT, path.source());
         CmRequest.REMOTE_GID.set(bytes, AT, path.destination());
-        CmRequest.LOCAL_LID.set(bytes, AT, path.slid());
-        CmRequest.REMOTE_LID.set(bytes, AT, path.dlid());
+        CmRequest.LOCAL_LID.set(bytes, AT, orPermissive(path.slid()));
+        CmRequest.REMOTE_LID.set(bytes, AT, orPermissive(path.dlid()));
         CmRequest.FLOW_LABEL.set(bytes, AT, path.flowLabel());
         CmRequest.HOP_LIMIT.set(bytes, AT, path.hopLimit());
         CmRequest.SUBNET_LOCAL.set(bytes, AT, path.hopLimit() <= 1);
@@ -62,6 +63,15 @@ final class Messages {
         CmRequest.MTU.set(bytes, AT, path.mtu());
         CmRequest.RATE.set(bytes, AT, path.rate());
         CmRequest.ACK_TIMEOUT.set(bytes, AT, path.roundTrip());
+    }
+
+    /** A REQ for a path without LIDs has the permissive one. */
+    private static int orPermissive(int lid) {
+        return lid == 0 ? Lrh.PERMISSIVE_LID : lid;
+    }
+
+    private static int orNone(int lid) {
+        return lid == Lrh.PERMISSIVE_LID ? 0 : lid;
     }
 
     static Terms termsOfRequest(byte[] bytes) {
@@ -82,8 +92,8 @@ final class Messages {
         return new Path(
                 CmRequest.REMOTE_GID.get(bytes, AT),
                 CmRequest.LOCAL_GID.get(bytes, AT),
-                CmRequest.REMOTE_LID.get(bytes, AT),
-                CmRequest.LOCAL_LID.get(bytes, AT),
+                orNone(CmRequest.REMOTE_LID.get(bytes, AT)),
+                orNone(CmRequest.LOCAL_LID.get(bytes, AT)),
                 CmRequest.FLOW_LABEL.get(bytes, AT),
                 CmRequest.HOP_LIMIT.get(bytes, AT),
                 CmRequest.TRAFFIC_CLASS.get(bytes, AT),

@@ -56,7 +56,13 @@ public record Path(
 
     public Route route(PortAddress from) {
         Route.Global global = hopLimit > 0 || destination.isMulticast()
-                ? new Route.Global(destination.prefix(), destination.guid(), 0, trafficClass, flowLabel, hopLimit)
+                ? new Route.Global(
+                        destination.prefix(),
+                        destination.guid(),
+                        from.gidIndexOf(source.guid()),
+                        trafficClass,
+                        flowLabel,
+                        hopLimit)
                 : null;
         return new Route(from.port(), dlid, sl, from.pathBits(slid), rate, global);
     }

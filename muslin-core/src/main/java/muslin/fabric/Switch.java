@@ -205,15 +205,19 @@ public final class Switch extends Node {
             portZero.receive(packet, from.number());
         } else if (out == NO_ROUTE) {
             from.discardArrival(
-                    packet, Discard.DLID_MAPPING, Cause.of("the switch has no route to LID %d", packet.dlid()));
+                    packet, Discard.DLID_MAPPING, Cause.of("the switch has no route to %s", targetOf(packet)));
         } else if (out == from.number()) {
             from.discardArrival(
                     packet,
                     Discard.LOOPING,
-                    Cause.of("the switch's route to LID %d leads back out of this port", packet.dlid()));
+                    Cause.of("the switch's route to %s leads back out of this port", targetOf(packet)));
         } else {
             outputs[out].enqueue(packet, from.number());
         }
+    }
+
+    private String targetOf(Packet packet) {
+        return portZero.address().addressing().nameOf(packet.dlid());
     }
 
     private final class ManagementPort extends EndPort {

@@ -23,8 +23,7 @@ final class AhObject extends VerbsObject {
     static void create(VerbsContext context, UverbsCall call) throws KernelException, VerbsException {
         StructValue command = call.body(Uverbs.AH_CREATION);
         PdObject pd = context.get(PdObject.class, command.getInt("pd_handle"));
-        Route route = Routes.read(command, "attr.", "attr.grh.");
-        context.transport().checkRoute(route);
+        Route route = context.transport().resolve(Routes.read(command, "attr.", "attr.grh."));
         AhObject ah = context.create(Kind.ADDRESS_HANDLE, () -> new AhObject(context, pd.domain, route));
         call.replyCreated(
                 ah,

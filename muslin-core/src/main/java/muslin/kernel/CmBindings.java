@@ -27,7 +27,9 @@ final class CmBindings {
         }
 
         private boolean takes(IpEndpoint destination) {
-            return !options.isForOneFamily(address) || address.v6() == destination.v6();
+            boolean elsewhere =
+                    !address.isUnspecific() && !destination.isUnspecific() && address.ipv4() != destination.ipv4();
+            return !elsewhere && (!options.isForOneFamily(address) || address.v6() == destination.v6());
         }
     }
 

@@ -97,7 +97,7 @@ final class CmId implements Conversation.Owner, SaClient.Answer<Path> {
         require(host.isOwn(address), Errno.EADDRNOTAVAIL, "not an address of this host");
         binding = host.bindings.bind(space, address, options);
         source = binding.address;
-        port = address.isUnspecific() ? null : host.port();
+        port = address.isUnspecific() ? null : host.portAt(address);
         state = State.BOUND;
     }
 
@@ -134,14 +134,16 @@ final class CmId implements Conversation.Owner, SaClient.Answer<Path> {
         expect(State.BOUND);
         IpEndpoint own = requireNonNull(source);
         require(own.v6() == to.v6(), Errno.EINVAL, "the two addresses are of different families");
-        CmPort peer = host.portAt(to);
-        if (peer == null && !to.isMulticast()) {
+        CmPort leaving = port != null ? port : host.port();
+        Gid found = host.resolve(leaving, space, to);
+        if (found == null) {
+            host.refusals().cmFailure(CmEvent.ADDR_ERROR, leaving.whyNoNeighbour(to));
             post(CmEvent.ADDR_ERROR, -Errno.EHOSTUNREACH);
             return;
         }
-        port = port == null ? host.port() : port;
-        peerGid = peer == null ? space.mgid(to, port.address.pkey(0)) : Gid.of(peer.address);
-        source = own.isUnspecific() && to.isUnspecific() ? own.withLocalhost() : own.withIpv4(host.ipv4());
+        port = leaving;
+        peerGid = found;
+        source = own.isUnspecific() && to.isUnspecific() ? own.withLocalhost() : own.withIpv4(leaving.ipv4());
         destination = to;
         state = State.ADDRESS_RESOLVED;
         post(CmEvent.ADDR_RESOLVED, 0);
@@ -150,7 +152,7 @@ final class CmId implements Conversation.Owner, SaClient.Answer<Path> {
     void resolveRoute(long timeoutPs) throws KernelException {
         expect(State.ADDRESS_RESOLVED);
         long serviceId = space.serviceId(requireNonNull(destination).port());
-        routeQuery = port().sa.findPath(peerGid, serviceId, options.typeOfService, timeoutPs, this);
+        routeQuery = port().findPath(peerGid, serviceId, options.typeOfService, timeoutPs, this);
         state = State.RESOLVING_ROUTE;
     }
 
@@ -184,7 +186,7 @@ final class CmId implements Conversation.Owner, SaClient.Answer<Path> {
         CmCodec.putAddress(route, "dst_addr", destination);
         if (port != null) {
             route.setNetwork("node_guid", port.adapterGuid).set("port_num", port.address.port());
-            CmCodec.putEnds(route, Gid.of(port.address), peerGid, port.address.pkey(0));
+            CmCodec.putEnds(route, port.gid(), peerGid, port.address.pkey(0));
         }
         if (path != null) {
             CmCodec.putPath(route, path);
@@ -225,7 +227,7 @@ final class CmId implements Conversation.Owner, SaClient.Answer<Path> {
         require(state == State.BOUND || state == State.ADDRESS_RESOLVED, Errno.EINVAL, "the id cannot join now");
         require(!connected, Errno.EINVAL, "only datagrams are multicast");
         CmPort at = port();
-        Gid mgid = space.mgid(group, at.address.pkey(0));
+        Gid mgid = at.mgid(space, group);
         joins.add(host.joins.add(joinHandle -> new CmJoin(this, joinHandle, name, at, mgid)));
         return joins.getLast();
     }

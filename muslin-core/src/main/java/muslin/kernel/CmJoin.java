@@ -16,14 +16,14 @@ final class CmJoin implements SaClient.Answer<Memberships.Group> {
     final EventFile.Source events = new EventFile.Source();
     private final long uid;
     private final CmPort port;
-    private final Memberships.Membership membership;
+    private final SaClient.Query membership;
 
     CmJoin(CmId id, int handle, long uid, CmPort port, Gid mgid) {
         this.id = id;
         this.handle = handle;
         this.uid = uid;
         this.port = port;
-        membership = port.memberships.join(mgid, id.space.qkey(), this);
+        membership = port.join(mgid, id.space.qkey(), this);
     }
 
     @Override
@@ -45,7 +45,7 @@ final class CmJoin implements SaClient.Answer<Memberships.Group> {
     }
 
     void leave(@Nullable Caller caller) {
-        membership.leave();
+        membership.cancel();
         id.file().withdraw(events, caller);
     }
 }

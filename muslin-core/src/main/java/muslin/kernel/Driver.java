@@ -4,6 +4,7 @@ import muslin.abi.StructValue;
 import muslin.adapter.Adapter;
 import muslin.adapter.AdapterPort;
 import muslin.cluster.FabricKind;
+import muslin.wire.MadPort;
 
 /** How a kind of adapter shows itself to programs, where it differs from the InfiniBand one. */
 interface Driver {
@@ -13,7 +14,7 @@ interface Driver {
         return switch (kind) {
             case INFINIBAND -> INFINIBAND;
             case OMNI_PATH -> INFINIBAND;
-            case ROCE -> INFINIBAND;
+            case ROCE -> new RoceDriver();
         };
     }
 
@@ -28,4 +29,8 @@ interface Driver {
 
     /** Changes the answer to a query of a port. */
     default void amendPort(StructValue answer, AdapterPort port) {}
+
+    default CmPort newCmPort(HostKernel kernel, RdmaCm host, AdapterPort port, MadPort mads) {
+        return new SubnetCmPort(kernel, host, port, mads);
+    }
 }

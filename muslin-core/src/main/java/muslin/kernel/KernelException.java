@@ -23,6 +23,8 @@ public final class KernelException extends Exception {
                     case BUSY -> Errno.EBUSY;
                     case EXHAUSTED -> Errno.ENOMEM;
                     case UNSUPPORTED -> Errno.EOPNOTSUPP;
+                    // As on Linux, where ARP gets no answer.
+                    case UNREACHABLE -> Errno.ETIMEDOUT;
                 },
                 requireNonNull(refusal.getMessage()));
     }

@@ -7,6 +7,7 @@ import muslin.transport.QpAttributes;
 import muslin.transport.QpConfig;
 import muslin.transport.QpState;
 import muslin.transport.QueuePair;
+import muslin.wire.Route;
 
 /** QP attributes as uverbs spells them. */
 final class QpCodec {
@@ -58,9 +59,13 @@ final class QpCodec {
                 .set("alt_port_num", attributes.alternateRoute.port())
                 .set("alt_pkey_index", attributes.alternatePkeyIndex)
                 .set("alt_timeout", attributes.alternateTimeout);
-        Routes.write(reply, "dest.", "dest.", attributes.route);
-        Routes.write(reply, "alt_dest.", "alt_dest.", attributes.alternateRoute);
+        Routes.write(reply, "dest.", "dest.", shown(qp, attributes.route));
+        Routes.write(reply, "alt_dest.", "alt_dest.", shown(qp, attributes.alternateRoute));
         return reply;
+    }
+
+    private static Route shown(QueuePair qp, Route route) {
+        return route.withDlid(qp.addressing().shownLid(route.dlid()));
     }
 
     /** The members that rdma_cm's reply has too. */

@@ -7,12 +7,14 @@ import muslin.cm.Connection;
 import muslin.cm.Conversation;
 import muslin.cm.IpEndpoint;
 import muslin.cm.IpRequest;
+import muslin.cm.PortSpace;
 import muslin.cm.Terms;
 import muslin.transport.KeyTable;
 import muslin.wire.ib.Cm;
+import muslin.wire.ib.Gid;
 import org.jspecify.annotations.Nullable;
 
-/** One host's share of rdma_cm: its ids, its ports, and its one IP address, which leads to its first active port. */
+/** One host's share of rdma_cm: its ids and its ports. An address that several ports share leads to the first active one. */
 final class RdmaCm {
     private static final int MAX_IDS = 1 << 20;
 
@@ -25,7 +27,8 @@ final class RdmaCm {
     RdmaCm(HostKernel kernel) {
         this.kernel = kernel;
         for (AdapterPort port : kernel.host.ports()) {
-            ports.add(new CmPort(kernel.engine, this, port, kernel.host.mads().get(ports.size())));
+            ports.add(kernel.driver.newCmPort(
+                    kernel, this, port, kernel.host.mads().get(ports.size())));
         }
     }
 
@@ -33,26 +36,31 @@ final class RdmaCm {
         return kernel.refusals;
     }
 
-    int ipv4() {
-        return kernel.machine.ipv4(kernel.host);
+    boolean isOwn(IpEndpoint end) {
+        return ports.stream().anyMatch(port -> has(port, end));
     }
 
-    boolean isOwn(IpEndpoint end) {
-        return end.isUnspecific() || (end.hasIpv4() && end.ipv4() == ipv4());
+    private static boolean has(CmPort port, IpEndpoint end) {
+        return end.isUnspecific() || (end.hasIpv4() && end.ipv4() == port.ipv4());
     }
 
     CmPort port() {
-        return ports.stream().filter(CmPort::isActive).findFirst().orElse(ports.getFirst());
+        return portAt(IpEndpoint.ANY);
     }
 
-    /** Stands in for IPoIB's ARP. Null if no host has the address. */
-    @Nullable
+    /** The address must be this host's own. */
     CmPort portAt(IpEndpoint end) {
-        if (isOwn(end)) {
-            return port();
+        List<CmPort> having = ports.stream().filter(port -> has(port, end)).toList();
+        return having.stream().filter(CmPort::isActive).findFirst().orElse(having.getFirst());
+    }
+
+    /** Stands in for ARP. Null if nothing that the port reaches has the address. */
+    @Nullable
+    Gid resolve(CmPort from, PortSpace space, IpEndpoint end) {
+        if (end.isMulticast()) {
+            return from.mgid(space, end);
         }
-        HostKernel neighbour = end.hasIpv4() ? kernel.machine.kernelAt(end.ipv4()) : null;
-        return neighbour == null ? null : neighbour.cm.port();
+        return isOwn(end) ? portAt(end).gid() : end.hasIpv4() ? from.neighbour(end.ipv4()) : null;
     }
 
     void offer(CmPort port, long serviceId, Terms peers, Conversation conversation) {

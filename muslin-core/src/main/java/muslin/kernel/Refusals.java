@@ -77,7 +77,6 @@ final class Refusals {
     void cmEvent(CmEvent event, int status, @Nullable IpEndpoint peer) {
         int port = peer == null ? 0 : peer.port();
         Cause cause = switch (event) {
-            case ADDR_ERROR -> Cause.of("no host of this fabric has that address");
             case ROUTE_ERROR ->
                 Cause.of(
                         status == -Errno.ETIMEDOUT
@@ -96,7 +95,11 @@ final class Refusals {
             default -> null;
         };
         if (cause != null) {
-            journal.add(Journal.Kind.ERROR, place, 0, Cause.of("RDMA_CM_EVENT_%s: %s", event, cause));
+            cmFailure(event, cause);
         }
+    }
+
+    void cmFailure(CmEvent event, Cause cause) {
+        journal.add(Journal.Kind.ERROR, place, 0, Cause.of("RDMA_CM_EVENT_%s: %s", event, cause));
     }
 }

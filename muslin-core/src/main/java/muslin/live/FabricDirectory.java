@@ -13,11 +13,14 @@ import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
 import java.nio.file.attribute.PosixFilePermissions;
+import java.util.List;
 import java.util.SplittableRandom;
 import muslin.adapter.Adapter;
 import muslin.cluster.Cluster;
 import muslin.cluster.Host;
+import muslin.cluster.NetworkPort;
 import muslin.cluster.Places;
+import muslin.wire.roce.IpGids;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -27,6 +30,7 @@ import org.jspecify.annotations.Nullable;
  *   <li>{@code pid}: locked for as long as the fabric runs
  *   <li>{@code door}, {@code control}: the sockets for programs and for commands
  *   <li>{@code hosts}: a line for each host, with its address and the names that are its alone, each followed by a tab
+ *   <li>{@code interfaces}: a line for each network interface that the shim makes up, with its host, name and address
  *   <li>{@code mpi-hosts}: the hosts as Open MPI reads them
  *   <li>{@code libmuslin.so}, {@code bin/muslin}: links to the shim and the launcher
  *   <li>{@code trees/HOST}: that host's {@code /sys} and {@code /dev}
@@ -113,13 +117,19 @@ public final class FabricDirectory {
     }
 
     /** The pid comes last: it tells the launcher that the rest is there. */
-    void furnish(Cluster cluster, String network, Installation installation) throws IOException {
+    void furnish(Cluster cluster, int network, List<NetworkPort> interfaces, Installation installation)
+            throws IOException {
+        Files.write(
+                path.resolve("interfaces"),
+                interfaces.stream()
+                        .map(port -> port.host().name() + " " + port.name() + " " + IpGids.text(port.ipv4()))
+                        .toList());
         var hosts = new StringBuilder();
         var mpiHosts = new StringBuilder();
         var places = new Places(cluster);
         for (Host host : cluster.hosts()) {
             mpiHosts.append(host.name()).append(" slots=1\n");
-            hosts.append(network + "." + (host.number() >> 8) + "." + (host.number() & 0xFF) + "\t");
+            hosts.append(IpGids.text(network + host.number())).append('\t');
             for (Adapter adapter : host.adapters()) {
                 for (String alias : places.aliases(adapter)) {
                     if (alias.chars().noneMatch(Character::isISOControl)) {

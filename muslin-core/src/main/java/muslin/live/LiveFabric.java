@@ -47,11 +47,11 @@ public final class LiveFabric {
         this.installation = installation;
         this.directory = directory;
         board = SharedMemory.create("muslin-board", ShimProtocol.BOARD.bytes(), 0);
-        int network = claimNetwork();
-        sessions = new Sessions(cluster, directory, board.fd(), 127 << 24 | network << 16, writes);
+        int network = 127 << 24 | claimNetwork() << 16;
+        sessions = new Sessions(cluster, directory, board.fd(), network, writes);
         workers = new Workers(new Board(board.memory()), cluster, sessions);
         door = new Door(directory.path().resolve("door"), workers, sessions);
-        directory.furnish(cluster, "127." + network, installation);
+        directory.furnish(cluster, network, cluster.giveAddresses(network), installation);
         undertaker = new Undertaker(directory, board.fd());
         workers.start();
         door.start();

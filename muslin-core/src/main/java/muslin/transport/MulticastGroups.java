@@ -20,9 +20,14 @@ public final class MulticastGroups {
     /** Kept so that a stream of packets to one group allocates nothing. */
     private Group lastHeard = new Group(0, 0, 0);
 
-    public void attach(QueuePair qp, Group group) throws VerbsException {
+    private static Group resolve(QueuePair qp, Group asked) {
+        return new Group(asked.prefix, asked.suffix, qp.addressing().groupLid(asked.prefix, asked.suffix, asked.lid));
+    }
+
+    public void attach(QueuePair qp, Group asked) throws VerbsException {
+        Group group = resolve(qp, asked);
         VerbsException.require(qp.config().type() == QpType.UD, "only a UD queue pair can join a group");
-        VerbsException.require(group.prefix >>> 56 == 0xFF && Lrh.isMulticast(group.lid), "not a multicast address");
+        VerbsException.require(Lrh.isMulticast(group.lid), "not a multicast address");
         List<QueuePair> attached = members.getOrDefault(group, List.of());
         if (attached.contains(qp)) {
             return;
@@ -34,7 +39,8 @@ public final class MulticastGroups {
         qp.groups.add(group);
     }
 
-    public void detach(QueuePair qp, Group group) throws VerbsException {
+    public void detach(QueuePair qp, Group asked) throws VerbsException {
+        Group group = resolve(qp, asked);
         VerbsException.require(qp.groups.remove(group), "the queue pair is not in that group");
         leave(qp, group);
     }

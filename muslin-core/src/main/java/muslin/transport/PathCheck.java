@@ -57,8 +57,8 @@ final class PathCheck {
                     qp,
                     packet,
                     Cause.of(
-                            "the packet came from LID %d, and the dlid of QP %#x is %d",
-                            packet.slid(), qp.number(), route.dlid()));
+                            "the packet came from %s, and the dlid of QP %#x is %d",
+                            qp.addressing().nameOf(packet.slid()), qp.number(), route.dlid()));
         }
         return onPort(qp, packet, from, port);
     }
@@ -84,7 +84,7 @@ final class PathCheck {
         }
         byte[] headers = packet.headers;
         return Grh.DESTINATION_GUID.get(headers, Lrh.BYTES) == own.guid(peer.sgidIndex())
-                && prefixFits(Grh.DESTINATION_PREFIX.get(headers, Lrh.BYTES), own.prefix())
+                && prefixFits(Grh.DESTINATION_PREFIX.get(headers, Lrh.BYTES), own.prefix(peer.sgidIndex()))
                 && Grh.SOURCE_GUID.get(headers, Lrh.BYTES) == peer.guid()
                 && prefixFits(Grh.SOURCE_PREFIX.get(headers, Lrh.BYTES), peer.prefix());
     }

@@ -98,6 +98,7 @@ public final class QpAttributes {
                 .collect(joining(", "));
     }
 
+    /** Also resolves the routes that the mask selects. */
     void checkValues(int mask, Transport transport) throws VerbsException {
         checkRange(mask, PKEY_INDEX, pkeyIndex, PortAddress.PKEYS - 1, "pkey_index");
         checkRange(mask, TIMEOUT, timeout, 31, "timeout");
@@ -116,16 +117,17 @@ public final class QpAttributes {
             transport.checkPort("port_num", port);
         }
         if (has(mask, ROUTE)) {
-            checkConnectedRoute(route, transport);
+            route = connectedRoute(route, transport);
         }
         if (has(mask, ALTERNATE_PATH)) {
-            checkConnectedRoute(alternateRoute, transport);
+            alternateRoute = connectedRoute(alternateRoute, transport);
         }
     }
 
-    private static void checkConnectedRoute(Route path, Transport transport) throws VerbsException {
-        transport.checkRoute(path);
-        VerbsException.require(path.dlid() <= Lrh.LAST_UNICAST_LID, "a connection needs a unicast DLID");
+    private static Route connectedRoute(Route asked, Transport transport) throws VerbsException {
+        Route path = transport.resolve(asked);
+        VerbsException.require(path.dlid() <= Lrh.LAST_UNICAST_LID, "a connection needs a unicast address");
+        return path;
     }
 
     private static void checkRange(int mask, int bit, int value, int highest, String name) throws VerbsException {

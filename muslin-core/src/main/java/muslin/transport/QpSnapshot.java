@@ -25,7 +25,7 @@ public record QpSnapshot(
         int receives,
         @Nullable String trouble) {
     /** A connection's other end, and the path to it. */
-    public record Peer(int lid, int qpn, int sl, int mtu) {}
+    public record Peer(String address, int lid, int qpn, int sl, int mtu) {}
 
     /** Where a service stands in its two sequences. */
     record Psns(
@@ -46,7 +46,12 @@ public record QpSnapshot(
                 qp.state().toString(),
                 attributes.port,
                 connected
-                        ? new Peer(attributes.route.dlid(), attributes.peerQpn, attributes.route.sl(), qp.mtuBytes())
+                        ? new Peer(
+                                qp.peerName(),
+                                qp.addressing().shownLid(attributes.route.dlid()),
+                                attributes.peerQpn,
+                                attributes.route.sl(),
+                                qp.mtuBytes())
                         : null,
                 hasSent ? psns.next : null,
                 hasSent ? psns.unacked : null,

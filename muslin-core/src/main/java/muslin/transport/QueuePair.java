@@ -8,6 +8,7 @@ import muslin.engine.Cause;
 import muslin.engine.Engine;
 import muslin.engine.Journal;
 import muslin.engine.Timer;
+import muslin.wire.Addressing;
 import muslin.wire.Bth;
 import muslin.wire.Mtu;
 import muslin.wire.Opcode;
@@ -99,6 +100,15 @@ public final class QueuePair {
 
     public TransportPort port() {
         return transport.port(attributes.port);
+    }
+
+    public Addressing addressing() {
+        return port().address().addressing();
+    }
+
+    /** What users call the port at a connection's other end. */
+    String peerName() {
+        return addressing().nameOf(attributes.route.dlid());
     }
 
     public void modify(QpAttributes changes, int mask) throws VerbsException {

@@ -57,8 +57,8 @@ final class RcTrouble {
         qp.journal.add(
                 Journal.Kind.TIMEOUT,
                 Cause.of(
-                        "no answer from LID %d QP %#x in %s; %s",
-                        qp.attributes.route.dlid(),
+                        "no answer from %s QP %#x in %s; %s",
+                        qp.peerName(),
                         qp.attributes.peerQpn,
                         new Times.Span(TimeoutCode.durationPs(qp.attributes.timeout)),
                         evidenceOrSilence(oldest)));
@@ -70,8 +70,8 @@ final class RcTrouble {
         Cause evidence = evidenceOrSilence(oldest);
         if (status == Status.RETRY_EXC_ERR) {
             return Cause.of(
-                    "LID %d QP %#x did not answer in %s, with retry_cnt %d; %s",
-                    attributes.route.dlid(), attributes.peerQpn, age(oldest), attributes.retryCount, evidence);
+                    "%s QP %#x did not answer in %s, with retry_cnt %d; %s",
+                    qp.peerName(), attributes.peerQpn, age(oldest), attributes.retryCount, evidence);
         }
         if (status == Status.RNR_RETRY_EXC_ERR) {
             return Cause.of("%s, and rnr_retry %d ran out", evidence, attributes.rnrRetry);

@@ -56,8 +56,8 @@ public final class ReceiveRequest extends WorkRequest {
         immediate = (hasImmediate || invalidated) ? ImmDt.VALUE.get(packet.headers, packet.immediateAt()) : 0;
         solicited = Bth.SOLICITED.isSet(packet.headers, packet.bthAt());
         sourceQpn = fromQpn;
-        sourceLid = packet.slid();
-        sl = packet.sl();
+        sourceLid = qp.addressing().shownLid(packet.slid());
+        sl = qp.addressing().shownSl(packet);
         pathBits = qp.port().address().pathBits(packet.dlid());
     }
 

@@ -1,14 +1,19 @@
 package muslin.transport;
 
+import static java.util.Objects.requireNonNull;
+
 import java.util.List;
 import muslin.engine.Cause;
 import muslin.engine.Engine;
 import muslin.engine.Journal;
 import muslin.text.Times;
+import muslin.wire.Addressing;
 import muslin.wire.Bth;
+import muslin.wire.Grh;
 import muslin.wire.Lrh;
 import muslin.wire.Packet;
 import muslin.wire.PacketPool;
+import muslin.wire.PortAddress;
 import muslin.wire.Route;
 import org.jspecify.annotations.Nullable;
 
@@ -19,6 +24,9 @@ public final class Transport {
     final Dma dma;
 
     private final List<? extends TransportPort> ports;
+    /** Room for the header that a datagram's receive starts with. */
+    final byte[] networkHeader = new byte[Grh.BYTES];
+
     private final MemoryKeys keys;
     private final MulticastGroups groups = new MulticastGroups();
     private final KeyTable<QueuePair> queuePairs;
@@ -58,12 +66,21 @@ public final class Transport {
         qp.config().shared().forEach(Shared::removeUser);
     }
 
-    public void checkRoute(Route route) throws VerbsException {
+    /** The route that packets take when a program asks for this one. */
+    public Route resolve(Route route) throws VerbsException {
         Route.Global global = route.global();
         checkPort("ah_attr.port_num", route.port());
         VerbsException.require(route.sl() >>> 4 == 0, "the SL is above 15");
         VerbsException.require(
                 global == null || port(route.port()).address().hasGid(global.sgidIndex()), "no GID has that index");
+        PortAddress from = port(route.port()).address();
+        try {
+            return from.addressing().resolve(route, from);
+        } catch (Addressing.NoRouteException refusal) {
+            throw new VerbsException(
+                    refusal.isWellFormed() ? VerbsException.Reason.UNREACHABLE : VerbsException.Reason.INVALID,
+                    requireNonNull(refusal.getMessage()));
+        }
     }
 
     /** Hands an arrived packet to its QP. The caller still owns it. */
@@ -97,7 +114,8 @@ public final class Transport {
                                 : age != null
                                         ? Cause.of("QP %#x was destroyed %s earlier, or its process ended", qpn, age)
                                         : Cause.of(
-                                                "the adapter has no QP %#x: the QP number or the LID is wrong", qpn));
+                                                "the adapter has no QP %#x: the QP number or the address is wrong",
+                                                qpn));
     }
 
     /** A packet has come without its payload. The caller still owns it. */

@@ -5,7 +5,6 @@ import muslin.wire.Bth;
 import muslin.wire.Deth;
 import muslin.wire.Grh;
 import muslin.wire.ImmDt;
-import muslin.wire.Lrh;
 import muslin.wire.Mtu;
 import muslin.wire.Opcode;
 import muslin.wire.Packet;
@@ -115,7 +114,8 @@ final class UdService implements Service {
         Dma dma = qp.transport.dma;
         receive.hasGrh = packet.isGlobal();
         if (receive.hasGrh) {
-            dma.place(qp.receiveQueue.arrivals, packet.headers, Lrh.BYTES, Grh.BYTES, receive.buffer, 0, false);
+            qp.addressing().putNetworkHeader(packet, qp.transport.networkHeader);
+            dma.place(qp.receiveQueue.arrivals, qp.transport.networkHeader, 0, Grh.BYTES, receive.buffer, 0, false);
         }
         dma.place(qp.receiveQueue.arrivals, packet, receive.buffer, Grh.BYTES, true);
         receive.endWith(packet, bytes, Deth.SOURCE_QPN.get(packet.headers, packet.extensionAt()));

@@ -9,7 +9,8 @@ public final class VerbsException extends Exception {
         INVALID,
         BUSY,
         EXHAUSTED,
-        UNSUPPORTED
+        UNSUPPORTED,
+        UNREACHABLE
     }
 
     private final Reason reason;

@@ -55,6 +55,11 @@ public interface Addressing {
         return lid;
     }
 
+    /** What a receive's completion gives as the packet's SL. */
+    default int shownSl(Packet packet) {
+        return packet.sl();
+    }
+
     /** What users call the port that has the LID. */
     default String nameOf(int lid) {
         return "LID " + lid;

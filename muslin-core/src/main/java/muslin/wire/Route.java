@@ -18,4 +18,8 @@ public record Route(
     public static Route local(int port, int dlid, int sl) {
         return new Route(port, dlid, sl, 0, 0, null);
     }
+
+    public Route withDlid(int other) {
+        return new Route(port, other, sl, pathBits, staticRate, global);
+    }
 }

@@ -25,7 +25,7 @@ import org.w3c.dom.NodeList;
 public final class Page {
     /** Every other end-to-end class is about programs that run on Muslin. */
     private static final Set<String> UNLISTED =
-            Set.of("CountersTest", "HostsTest", "LifecycleTest", "RdmaCoreSuiteTest", "VerbsTest");
+            Set.of("CountersTest", "HostsTest", "LifecycleTest", "RdmaCoreSuiteTest", "RoceSuiteTest", "VerbsTest");
 
     private Page() {}
 

@@ -89,6 +89,12 @@ public final class Stage implements AutoCloseable {
         return serving;
     }
 
+    /** Nothing outside shows that an rdma_cm server listens, so the client tries for as long as the server runs. */
+    public Running startOnceListening(Running server, String client) {
+        return start("for try in {1..50}; do sleep 0.2; %s && exit; kill -0 %d || break; done; false"
+                .formatted(client, server.pid()));
+    }
+
     /** A port counter of a host, as a program there reads it. */
     public long sysfs(String host, String counter) {
         return Long.parseLong(run("muslin on " + host + " cat /sys/class/infiniband/muslin0/ports/1/" + counter)
