@@ -38,7 +38,9 @@ final class Credits {
         while (count > 0 && nowPs - returning[0] >= 0) {
             available += (int) returning[1];
             count--;
-            System.arraycopy(returning, 2, returning, 0, 2 * count);
+            for (int i = 0; i < 2 * count; i++) {
+                returning[i] = returning[i + 2];
+            }
         }
     }
 

@@ -41,12 +41,43 @@ final class SwitchPort implements Port.Client {
         @Nullable
         Port pulledFrom;
 
+        /** A packet that has the lane to itself waits here, and most never need their input's queue. */
+        @Nullable
+        Packet lone;
+
+        @Nullable
+        Port loneFrom;
+
         /** Of the packets that have not been pulled. */
         int waitingBlocks;
 
         OutputLane(int vl, int portCount) {
             this.vl = vl;
             inputs = new Input[portCount + 1];
+        }
+
+        Input inputOf(@Nullable Port from) {
+            int number = from == null ? 0 : from.number();
+            Input input = inputs[number];
+            if (input == null) {
+                input = inputs[number] = new Input(from);
+            }
+            return input;
+        }
+
+        void add(Packet packet, Input input) {
+            if (input.size() == 0) {
+                addTurn(input);
+            }
+            input.add(packet);
+        }
+
+        /** The lone packet, if there is one, takes the first turn. */
+        void queueLone() {
+            if (lone != null) {
+                add(lone, inputOf(loneFrom));
+                lone = null;
+            }
         }
 
         void addTurn(Input input) {
@@ -91,22 +122,21 @@ final class SwitchPort implements Port.Client {
             return;
         }
         OutputLane lane = lane(vl);
-        int from = vl == Lrh.MANAGEMENT_VL ? 0 : inputPort;
-        Input input = lane.inputs[from];
-        if (input == null) {
-            input = lane.inputs[from] = new Input(from == 0 ? null : owner.port(from));
-        }
-        if (input.size() == UNCREDITED_PACKETS) {
+        Port from = vl == Lrh.MANAGEMENT_VL || inputPort == 0 ? null : owner.output(inputPort).port;
+        lane.queueLone();
+        if (lane.firstTurn == null) {
+            lane.lone = packet;
+            lane.loneFrom = from;
+        } else if (lane.inputOf(from).size() < UNCREDITED_PACKETS) {
+            lane.add(packet, lane.inputOf(from));
+        } else {
             port.discard(
                     packet,
                     vl == Lrh.MANAGEMENT_VL ? Discard.MANAGEMENT_QUEUE_FULL : Discard.QUEUE_FULL,
                     Cause.of("%d packets already wait for VL%d", UNCREDITED_PACKETS, vl));
             return;
         }
-        if (input.size() == 0) {
-            lane.addTurn(input);
-        }
-        input.add(packet);
+
         lane.waitingBlocks += Credits.blocksFor(packet);
         port.offer(vl);
     }
@@ -114,6 +144,13 @@ final class SwitchPort implements Port.Client {
     @Override
     public @Nullable Packet pull(int vl) {
         OutputLane lane = lane(vl);
+        Packet lone = lane.lone;
+        if (lone != null) {
+            lane.lone = null;
+            lane.pulledFrom = lane.loneFrom;
+            lane.waitingBlocks = 0;
+            return lone;
+        }
         Input input = lane.firstTurn;
         if (input == null) {
             return null;
@@ -130,7 +167,8 @@ final class SwitchPort implements Port.Client {
 
     @Override
     public boolean hasMore(int vl) {
-        return lane(vl).firstTurn != null;
+        OutputLane lane = lane(vl);
+        return lane.lone != null || lane.firstTurn != null;
     }
 
     @Override
@@ -167,6 +205,7 @@ final class SwitchPort implements Port.Client {
         if (head != null && lane.pulledFrom != null) {
             action.accept(lane.pulledFrom, head);
         }
+        lane.queueLone();
         for (Input input = lane.firstTurn; input != null; input = input.next) {
             Port from = input.port;
             if (from != null) {

@@ -168,7 +168,7 @@ public final class WriteFlow extends Event {
     private void arrive(int bytes) {
         deliveredBytes += bytes;
         workload.countDelivered(bytes);
-        if (deliveredBytes == plan.bytes() && onDelivery != null) {
+        if (onDelivery != null && deliveredBytes == plan.bytes()) {
             onDelivery.run();
         }
     }
