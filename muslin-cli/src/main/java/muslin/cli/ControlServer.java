@@ -13,6 +13,8 @@ import java.nio.channels.Channels;
 import java.nio.channels.ServerSocketChannel;
 import java.nio.channels.SocketChannel;
 import java.nio.file.Files;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.locks.LockSupport;
 import jdk.net.ExtendedSocketOptions;
 import muslin.Fabric;
@@ -29,11 +31,18 @@ final class ControlServer {
 
     private static final ThreadGroup THREADS = new ThreadGroup("muslin-control");
 
+    private static final Set<Thread> ANSWERING = ConcurrentHashMap.newKeySet();
+    private static final long LAST_WORDS_NS = 1_000_000_000;
+
     private ControlServer() {}
 
-    /** An exiting JVM waits 300 ms for any thread that is blocked in a system call. */
+    /** The fabric has closed. Lets the commands that ended with it tell their clients so. */
     static void stop() {
+        // An exiting JVM waits 300 ms for any thread that is blocked in a system call.
         THREADS.interrupt();
+        for (long startNs = System.nanoTime(); !ANSWERING.isEmpty() && System.nanoTime() - startNs < LAST_WORDS_NS; ) {
+            LockSupport.parkNanos(1_000_000);
+        }
     }
 
     static void serve(Fabric fabric) throws IOException {
@@ -79,12 +88,15 @@ final class ControlServer {
                     stops = served instanceof DownCommand;
                 }
             }
+            ANSWERING.add(Thread.currentThread());
             int status = command.execute(arguments);
             try {
                 command.getOut().flush();
                 frames.end(status);
             } finally {
+                ANSWERING.remove(Thread.currentThread());
                 if (stops && fabric.isClosed()) {
+                    stop();
                     // The socket then closes with the process, which is what the client waits for.
                     Runtime.getRuntime().halt(0);
                 }

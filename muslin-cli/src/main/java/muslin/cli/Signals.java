@@ -1,6 +1,7 @@
 package muslin.cli;
 
 import java.util.List;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Consumer;
 import muslin.live.Job;
 import sun.misc.Signal;
@@ -18,9 +19,15 @@ final class Signals {
         }
     }
 
-    /** Scripts start background commands with SIGINT ignored, and still use it to stop a capture. */
+    /** Scripts start background commands with SIGINT ignored, and still use it to stop a capture. A second signal kills. */
     static void onStop(Consumer<Signal> handler) {
         Job.restoreDefault(SIGINT);
-        handle(handler);
+        var asked = new AtomicBoolean();
+        handle(signal -> {
+            if (asked.getAndSet(true)) {
+                Job.dieOf(signal.getNumber());
+            }
+            handler.accept(signal);
+        });
     }
 }

@@ -72,8 +72,8 @@ final class UpCommand implements Callable<Integer> {
     static void closeAtExit(Fabric fabric) {
         Runtime.getRuntime().addShutdownHook(new Thread(() -> {
             try {
-                ControlServer.stop();
                 fabric.close();
+                ControlServer.stop();
             } catch (IOException failure) {
                 System.err.println("muslin: " + failure);
             }

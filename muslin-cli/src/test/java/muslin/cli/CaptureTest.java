@@ -106,6 +106,15 @@ class CaptureTest extends StageTest {
     }
 
     @Test
+    void captureEndsWellWhenItsFabricIsStopped() {
+        stage.run("muslin up --detach");
+        Running capture = stage.start("muslin capture node1 -w down.pcap 2>&1");
+        capture.awaitOutput("capturing");
+        stage.run("muslin on node1 perfquery 2 && muslin down");
+        assertContains("captured", capture.succeed());
+    }
+
+    @Test
     void badInputCostsNoEarlierCapture() {
         stage.run("muslin up --detach && echo kept >old.pcap");
         assertContains("the nearest names are node1", refusal("muslin capture nod1 -w old.pcap"));

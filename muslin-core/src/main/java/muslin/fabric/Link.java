@@ -53,7 +53,7 @@ public final class Link {
     /** Recovers from an error at another rate, without going down. */
     public void retrainTo(LinkRate rate) {
         limit = rate;
-        LinkRate agreed = agreedRate();
+        LinkRate agreed = isPlugged() ? agreedRate() : null;
         if (agreed == null || one.state() == PortState.DOWN) {
             train();
         } else if (!agreed.equals(one.rate())) {
@@ -71,11 +71,16 @@ public final class Link {
 
     void train() {
         LinkRate agreed = breaks == 0 && !one.isDisabled() && !other.isDisabled() ? agreedRate() : null;
-        if ((agreed != null) == (one.state() == PortState.DOWN)) {
+        if (isPlugged() && (agreed != null) == (one.state() == PortState.DOWN)) {
             one.setLink(agreed);
             other.setLink(agreed);
             announce();
         }
+    }
+
+    /** A fault can outlast its cable, and must then leave the ports' next one alone. */
+    private boolean isPlugged() {
+        return equals(one.link());
     }
 
     private @Nullable LinkRate agreedRate() {

@@ -6,6 +6,8 @@ import static org.junit.jupiter.api.Assertions.assertTrue;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
+import muslin.cluster.console.Console;
+import muslin.cluster.console.Verb;
 import muslin.cluster.fault.FaultKind;
 import muslin.cluster.fault.FaultPlan;
 import muslin.cluster.fault.Faults;
@@ -126,6 +128,20 @@ class FaultsTest {
         assertEquals("1xEDR", bench.port("switch1:2").rate().toString());
         faults.clear(narrow);
         assertEquals("4xEDR", bench.port("node2").rate().toString());
+    }
+
+    @Test
+    void faultOnAPulledCableLeavesItsSuccessorAlone() {
+        var bench = new Bench("star:2");
+        var faults = new Faults(bench.cluster);
+        faults.add(plan("link-down node1 for 1s"));
+        faults.add(plan("degrade node1 width 1x at 2s"));
+        var console = new Console(bench.cluster, faults);
+        console.execute(Verb.UNLINK, "node1");
+        console.execute(Verb.RELINK, "node1");
+        bench.engine.advance(3 * Engine.SECOND);
+        assertEquals(PortState.ACTIVE, bench.port("node1").state());
+        assertEquals(4, bench.port("node1").rate().width());
     }
 
     @Test
