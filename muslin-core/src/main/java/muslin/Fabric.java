@@ -50,7 +50,8 @@ public final class Fabric implements AutoCloseable {
             throws IOException, InterruptedException {
         var cluster = new Cluster(new Engine(), setup.options(), LiveFabric.COPY_HOLD_PS);
         Faults faults = setup.applyTo(cluster);
-        return new Fabric(name, LiveFabric.start(name, cluster, installation), faults, new Console(cluster, faults));
+        return new Fabric(
+                name, LiveFabric.start(name, cluster, setup.udp(), installation), faults, new Console(cluster, faults));
     }
 
     /** Sets, lists or clears faults. The action must not keep its argument. */

@@ -13,11 +13,13 @@ import muslin.capture.Capture;
 import muslin.cluster.ClusterOptions;
 import muslin.cluster.FabricKind;
 import muslin.cluster.Topology;
+import muslin.cluster.roce.UdpPlan;
 import muslin.fabric.LinkRate;
 import muslin.live.Installation;
 import muslin.text.Nearest;
 import muslin.text.Numbers;
 import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 
 /** The options of the commands that start a fabric. Each overrides the key of its name in the configuration file. */
@@ -33,7 +35,7 @@ final class FabricFlags {
                             "capture",
                             "snaplen",
                             "faults"),
-                    Tuning.KEYS.stream())
+                    Stream.concat(UdpFlags.KEYS.stream(), Tuning.KEYS.stream()))
             .toList();
 
     private enum Manager {
@@ -103,6 +105,9 @@ final class FabricFlags {
     @Nullable
     Path configFile;
 
+    @Mixin
+    UdpFlags udpFlags = new UdpFlags();
+
     private final String defaultTopology;
 
     FabricFlags(String defaultTopology) {
@@ -139,9 +144,15 @@ final class FabricFlags {
     FabricSetup setup(Yaml.@Nullable Mapping file) {
         Topology plan =
                 setting(file, "topology", topology, text -> TopologyArgument.resolve(text, directory(file, topology)));
+        UdpPlan udp = udpFlags.plan(file);
         FabricKind technology = Objects.requireNonNullElse(
                 setting(file, "kind", kind, text -> Nearest.constant("a kind of fabric", text, FabricKind.class)),
-                FabricKind.INFINIBAND);
+                udp == null ? FabricKind.INFINIBAND : FabricKind.ROCE);
+        if (udp != null && (plan != null || technology != FabricKind.ROCE)) {
+            throw new IllegalArgumentException(
+                    "--udp makes a RoCE fabric of one host: leave out the " + (plan != null ? "topology" : "kind"));
+        }
+        plan = udp == null ? plan : udp.topology();
         var options = new ClusterOptions(
                 technology,
                 plan != null ? plan : TopologyArgument.resolve(defaultTopology, Path.of("")),
@@ -160,6 +171,7 @@ final class FabricFlags {
                         ClusterOptions.DEFAULT_SEED));
         return new FabricSetup(
                 options,
+                udp,
                 Tuning.read(file, congestion),
                 FaultEntries.read(file == null ? List.of() : file.list("faults")));
     }
@@ -180,7 +192,7 @@ final class FabricFlags {
         return flag != null || file == null ? Path.of("") : file.whole().directory();
     }
 
-    private static <T> @Nullable T setting(
+    static <T> @Nullable T setting(
             Yaml.@Nullable Mapping file, String key, @Nullable String flag, Function<String, T> parser) {
         if (flag == null) {
             Yaml value = file == null ? null : file.get(key);

@@ -66,6 +66,10 @@ final class Scenario {
             throw new IllegalArgumentException(
                     "a simulation runs no programs, so it needs the built-in subnet manager: leave out sm");
         }
+        if (setup.udp() != null) {
+            throw new IllegalArgumentException(
+                    "a simulation runs in virtual time, off the real network: leave out udp");
+        }
         var cluster = new Cluster(new Engine(), setup.options(), 0);
         Faults faults = setup.applyTo(cluster);
         var workload = new Workload(cluster.engine());

@@ -36,6 +36,7 @@ public final class AdapterPort extends EndPort implements TransportPort, Port.Cl
     private final PacketPool packets;
     private @Nullable ReceivePath receivePath;
     private @Nullable Throttle throttle;
+    private Packet.@Nullable Receiver diversion;
     private int readyPackets;
 
     AdapterPort(Engine engine, PacketPool packets, Adapter adapter, PortAddress address) {
@@ -191,9 +192,18 @@ public final class AdapterPort extends EndPort implements TransportPort, Port.Cl
         }
     }
 
+    /** What comes over the link goes to the receiver from now on, which must free its buffer. */
+    public void divertTo(Packet.Receiver receiver) {
+        diversion = receiver;
+    }
+
     @Override
     public void receive(Packet packet) {
-        receivePath().arrive(packet, false);
+        if (diversion == null) {
+            receivePath().arrive(packet, false);
+        } else {
+            diversion.arrive(packet);
+        }
     }
 
     @Override

@@ -1,9 +1,5 @@
 package muslin.live;
 
-import static java.lang.foreign.ValueLayout.JAVA_INT;
-
-import java.lang.foreign.Arena;
-import java.lang.foreign.MemorySegment;
 import java.nio.file.Path;
 import java.util.HashSet;
 import java.util.Set;
@@ -13,24 +9,16 @@ import muslin.kernel.KernelException;
 
 /** The thread that lets processes in and notices when they end. */
 final class Door extends Thread {
-    private static final int ADD = 1;
-    private static final int DELETE = 2;
-    private static final int MODIFY = 3;
-    private static final int READABLE = 0x1;
-    private static final int HUNG_UP = 0x8 | 0x10 | 0x2000;
+
     private static final int SHUT_BOTH_WAYS = 2;
     private static final int BATCH = 64;
     private static final long OUT_OF_DESCRIPTORS_PAUSE_MS = 50;
 
-    // The structure is packed on x86-64 alone.
-    private static final int EVENT_BYTES = Libc.IS_X86 ? 12 : 16;
-    private static final int DATA_AT = EVENT_BYTES - 8;
-
     private final int listener;
-    private final long epoll;
+    private final Epoll epoll;
     private final Workers workers;
     private final Sessions sessions;
-    private final MemorySegment events = Arena.ofAuto().allocate((BATCH + 1L) * EVENT_BYTES, 8);
+
     private final Set<Integer> awaitingHello = new HashSet<>();
     private volatile boolean closing;
 
@@ -40,23 +28,20 @@ final class Door extends Thread {
         this.workers = workers;
         this.sessions = sessions;
         listener = UnixSocket.listen(path);
-        epoll = Libc.check(Libc.EPOLL_CREATE1.call(Libc.O_CLOEXEC), "creating an epoll");
-        watch(ADD, listener, READABLE);
+        epoll = new Epoll(BATCH);
+        watch(Epoll.ADD, listener, Epoll.READABLE);
     }
 
     private void watch(int change, int fd, int wanted) {
-        long at = (long) BATCH * EVENT_BYTES;
-        events.set(JAVA_INT, at, wanted | HUNG_UP);
-        events.set(JAVA_INT, at + DATA_AT, fd);
-        Libc.EPOLL_CTL.call(epoll, change, fd, events.address() + at);
+        epoll.watch(change, fd, wanted | Epoll.HUNG_UP);
     }
 
     @Override
     public void run() {
         while (!closing) {
-            long count = Libc.EPOLL_WAIT.call(epoll, events.address(), BATCH, -1);
-            for (long at = 0; at < count * EVENT_BYTES && !closing; at += EVENT_BYTES) {
-                handle(events.get(JAVA_INT, at + DATA_AT), events.get(JAVA_INT, at));
+            int count = epoll.await();
+            for (int event = 0; event < count && !closing; event++) {
+                handle(epoll.fdOf(event), epoll.happenedIn(event));
             }
         }
     }
@@ -64,13 +49,13 @@ final class Door extends Thread {
     private void handle(int fd, int happened) {
         if (fd == listener) {
             accept();
-        } else if ((happened & HUNG_UP) != 0) {
+        } else if ((happened & Epoll.HUNG_UP) != 0) {
             awaitingHello.remove(fd);
-            watch(DELETE, fd, 0);
+            watch(Epoll.DELETE, fd, 0);
             workers.submit(() -> sessions.detach(fd));
         } else {
             awaitingHello.remove(fd);
-            watch(MODIFY, fd, 0);
+            watch(Epoll.MODIFY, fd, 0);
             workers.submit(() -> sessions.attach(fd));
         }
     }
@@ -79,7 +64,7 @@ final class Door extends Thread {
         int socket = (int) Libc.ACCEPT4.call(listener, 0, 0, Libc.O_CLOEXEC);
         if (socket >= 0) {
             awaitingHello.add(socket);
-            watch(ADD, socket, READABLE);
+            watch(Epoll.ADD, socket, Epoll.READABLE);
         } else if (socket != -Errno.EAGAIN) {
             LockSupport.parkNanos(OUT_OF_DESCRIPTORS_PAUSE_MS * 1_000_000);
         }
@@ -93,6 +78,6 @@ final class Door extends Thread {
             Libc.close(socket);
         }
         Libc.close(listener);
-        Libc.close(epoll);
+        epoll.close();
     }
 }

@@ -50,14 +50,17 @@ enum Libc {
     PROCESS_VM_READV(true),
     PROCESS_VM_WRITEV(true),
     PWRITE(true),
+    RECVMMSG,
     RECVMSG(true),
     SCHED_GETAFFINITY,
     SCHED_GETCPU,
     SCHED_SETAFFINITY,
     SCHED_YIELD,
     SEND(true),
+    SENDMMSG,
     SENDMSG(true),
     SETPGID,
+    SETSOCKOPT,
     SHUTDOWN,
     SIGNAL(true),
     SOCKET,
@@ -131,9 +134,13 @@ enum Libc {
     /** Passes a good result on. */
     static long check(long result, String what) throws KernelException {
         if (result < 0) {
-            throw new KernelException((int) -result, what + ": " + ALL_MEMORY.getString(STRERROR.call(-result)));
+            throw new KernelException((int) -result, what + ": " + describe((int) -result));
         }
         return result;
+    }
+
+    static String describe(int errno) {
+        return ALL_MEMORY.getString(STRERROR.call(errno));
     }
 
     static void close(long fd) {

@@ -9,10 +9,13 @@ import java.util.function.BooleanSupplier;
 import java.util.function.Function;
 import muslin.abi.ShimProtocol;
 import muslin.cluster.Cluster;
+import muslin.cluster.NetworkPort;
 import muslin.cluster.Places;
+import muslin.cluster.roce.UdpPlan;
 import muslin.engine.Engine;
 import muslin.kernel.Inventory;
 import muslin.kernel.KernelException;
+import org.jspecify.annotations.Nullable;
 
 /** A cluster that runs against the wall clock, with a directory through which programs attach. */
 public final class LiveFabric {
@@ -37,31 +40,42 @@ public final class LiveFabric {
     private final Workers workers;
     private final Door door;
     private final Undertaker undertaker;
-    private int networkClaim;
+    private final @Nullable UdpLink udpLink;
+    private int networkClaim = -1;
     private boolean closed;
 
-    private LiveFabric(String name, Cluster cluster, Installation installation, FabricDirectory directory)
+    private LiveFabric(
+            String name, Cluster cluster, @Nullable UdpPlan udp, Installation installation, FabricDirectory directory)
             throws IOException, KernelException {
         this.name = name;
         this.cluster = cluster;
         this.installation = installation;
         this.directory = directory;
         board = SharedMemory.create("muslin-board", ShimProtocol.BOARD.bytes(), 0);
-        int network = 127 << 24 | claimNetwork() << 16;
+        int network = udp != null ? udp.address() - 1 : 127 << 24 | claimNetwork() << 16;
+        List<NetworkPort> interfaces = cluster.giveAddresses(network);
         sessions = new Sessions(cluster, directory, board.fd(), network, writes);
         workers = new Workers(new Board(board.memory()), cluster, sessions);
+        udpLink = udp == null ? null : new UdpLink(cluster, udp, workers::submit);
         door = new Door(directory.path().resolve("door"), workers, sessions);
-        directory.furnish(cluster, network, cluster.giveAddresses(network), installation);
+        directory.furnish(cluster, network, udp == null || udp.isLoopback() ? interfaces : List.of(), installation);
         undertaker = new Undertaker(directory, board.fd());
         workers.start();
         door.start();
+        if (udpLink != null) {
+            udpLink.start();
+        }
     }
 
-    public static LiveFabric start(String name, Cluster cluster, Installation installation)
+    /** With a UDP plan, the cluster must be of that plan's topology. */
+    public static LiveFabric start(String name, Cluster cluster, @Nullable UdpPlan udp, Installation installation)
             throws IOException, InterruptedException {
         FabricDirectory directory = FabricDirectory.claim(name);
         try {
-            return new LiveFabric(name, cluster, installation, directory);
+            return new LiveFabric(name, cluster, udp, installation, directory);
+        } catch (IllegalArgumentException mistake) {
+            directory.remove();
+            throw mistake;
         } catch (IOException | KernelException failure) {
             directory.remove();
             throw new IOException(failure.getMessage(), failure);
@@ -144,6 +158,9 @@ public final class LiveFabric {
             door.close();
             writes.close();
             workers.stop();
+            if (udpLink != null) {
+                udpLink.close();
+            }
             sessions.close();
             board.close();
             Libc.close(networkClaim);

@@ -15,6 +15,7 @@ import muslin.wire.Opcode;
 import muslin.wire.Packet;
 import muslin.wire.PortAddress;
 import muslin.wire.Route;
+import muslin.wire.TimeoutCode;
 import org.jspecify.annotations.Nullable;
 
 /** A QP's state, attributes and queues. Its {@link Service} speaks the protocol. */
@@ -271,6 +272,19 @@ public final class QueuePair {
             attributes.state = QpState.SEND_QUEUE_ERROR;
             sendQueue.flush();
         }
+    }
+
+    /** Null unless the connection leads to another machine. */
+    @Nullable
+    RealPeers realPeers() {
+        return transport.realPeers == null || port().address().owns(attributes.route.dlid())
+                ? null
+                : transport.realPeers;
+    }
+
+    long ackTimeoutPs() {
+        return TimeoutCode.durationPs(
+                realPeers() == null ? attributes.timeout : Math.max(attributes.timeout, RealPeers.LEAST_TIMEOUT));
     }
 
     int mtuBytes() {

@@ -11,7 +11,6 @@ import muslin.wire.Bth;
 import muslin.wire.Opcode;
 import muslin.wire.Packet;
 import muslin.wire.Psn;
-import muslin.wire.TimeoutCode;
 import org.jspecify.annotations.Nullable;
 
 /** The requester's ear: turns responses and silence into completions and restarts. */
@@ -146,17 +145,21 @@ final class RcCompleter {
         SendRequest request = requireNonNull(queue.oldest());
         int offset = Psn.distance(request.firstPsn, psn) * qp.mtuBytes();
         boolean last = psn == request.lastPsn;
+        boolean endsAnswer = psn == requester.lastPsnOfPart(request, psn);
         // An atomic write is answered like an empty read.
         int bytes = request.operation == Operation.READ ? request.length : 0;
         if (request.operation != Operation.READ && request.operation != Operation.ATOMIC_WRITE) {
             fail(Status.LOC_QP_OP_ERR, Cause.of("the peer answered it with read data"));
-        } else if (opcode.endsMessage() != last || packet.payloadBytes() != (last ? bytes - offset : qp.mtuBytes())) {
+        } else if (opcode.endsMessage() != endsAnswer
+                || packet.payloadBytes() != (last ? bytes - offset : qp.mtuBytes())) {
             fail(Status.LOC_LEN_ERR, qp.mtuMismatch(packet.payloadBytes()));
         } else if (isWritable(request)) {
             qp.transport.dma.place(queue.results, packet, request.buffer, offset, last);
             confirmedPsn = psn;
             if (last) {
                 complete(request);
+            } else if (endsAnswer) {
+                requester.forgetPart(request);
             }
             if (opcode != Opcode.READ_RESPONSE_MIDDLE) {
                 acceptAeth(packet);
@@ -289,7 +292,7 @@ final class RcCompleter {
 
     private void restartTimer() {
         if (qp.attributes.timeout != 0 && unconfirmedPackets() > 0) {
-            ackTimer.start(TimeoutCode.durationPs(qp.attributes.timeout));
+            ackTimer.start(qp.ackTimeoutPs());
         } else {
             ackTimer.stop();
         }
@@ -333,6 +336,7 @@ final class RcCompleter {
             fail(Status.RETRY_EXC_ERR);
             return;
         }
+        requester.noteLoss();
         rewind(oldest.operation == Operation.READ ? 1 : unconfirmedPackets(), asProbe);
         qp.schedule();
     }

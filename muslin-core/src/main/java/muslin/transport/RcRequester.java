@@ -7,6 +7,7 @@ import muslin.wire.Bth;
 import muslin.wire.Opcode;
 import muslin.wire.Packet;
 import muslin.wire.Psn;
+import muslin.wire.Reth;
 import org.jspecify.annotations.Nullable;
 
 /** Turns send requests into packets. A packet follows from its PSN alone, so resending is only moving the cursor. */
@@ -21,6 +22,10 @@ final class RcRequester {
     /** The request that holds {@link #nextPsn}, or null if every fetched request has been sent. */
     private @Nullable SendRequest current;
 
+    /** Null where link credits hold the QP back. */
+    private SendWindow.@Nullable Share window;
+
+    private int readPartPackets = WINDOW_PSNS;
     private int nextPsn;
     private int unassignedPsn;
     private int unstartedPsn;
@@ -43,6 +48,12 @@ final class RcRequester {
         nextPsn = psn;
         unassignedPsn = psn;
         unstartedPsn = psn;
+        RealPeers peers = qp.realPeers();
+        if (peers != null) {
+            SendWindow shared = peers.windowTo(qp.attributes.route.dlid());
+            window = shared.new Share(qp, psn);
+            readPartPackets = shared.readPartPackets();
+        }
     }
 
     int nextPsn() {
@@ -63,29 +74,63 @@ final class RcRequester {
         if (request == null || !isSound(request) || request.operation.isLocal() || !mayGo(request)) {
             return null;
         }
+        if (window != null && !window.admits(nextPsn, packetsToAnswer(request))) {
+            return null;
+        }
         if (!request.started) {
             request.started = true;
             request.startedPs = qp.transport.engine.nowPs();
             unstartedPsn = Psn.add(request.lastPsn, 1);
-            creditLimit = Psn.add(creditLimit, request.operation.consumesReceive() ? 0 : 1);
+            creditLimit = Psn.add(creditLimit, request.operation.consumesReceive() ? 0 : messagesOf(request));
         }
         int index = Psn.distance(request.firstPsn, nextPsn);
-        boolean last = nextPsn == request.lastPsn || request.operation.fetches();
+        boolean fetches = request.operation.fetches();
+        int lastPsn = fetches ? lastPsnOfPart(request, nextPsn) : nextPsn;
+        boolean last = lastPsn == request.lastPsn;
         Packet packet = switch (request.operation.kind) {
-            case READ -> readRequest(request, index);
+            case READ -> readRequest(request, index, lastPsn);
             case ATOMIC -> atomicRequest(request);
             default -> request.segment(index, nextPsn);
         };
         Bth.ACK_REQUEST.set(
-                packet.headers, packet.bthAt(), last || probing || (index > 0 && index % ACK_REQUEST_INTERVAL == 0));
+                packet.headers,
+                packet.bthAt(),
+                last || fetches || probing || (index > 0 && index % ACK_REQUEST_INTERVAL == 0));
         probeSent = probing;
-        if (request.operation.fetches()) {
-            request.awaitsData = true;
+        if (fetches) {
+            request.awaitedAnswers++;
             readsInFlight++;
         }
-        nextPsn = Psn.add(last ? request.lastPsn : nextPsn, 1);
+        nextPsn = Psn.add(lastPsn, 1);
         current = last ? request.next : request;
         return packet;
+    }
+
+    /** The last PSN of the answer, to a read or an atomic, that has the given one. */
+    int lastPsnOfPart(SendRequest request, int psn) {
+        int rest = Psn.distance(psn, request.lastPsn);
+        return window == null
+                ? request.lastPsn
+                : Psn.add(
+                        psn,
+                        Math.min(rest, readPartPackets - 1 - Psn.distance(request.firstPsn, psn) % readPartPackets));
+    }
+
+    /** To the responder, each part of a read is a message. */
+    private int messagesOf(SendRequest request) {
+        return request.operation == Operation.READ
+                ? Psn.distance(request.firstPsn, request.lastPsn) / readPartPackets + 1
+                : 1;
+    }
+
+    /** From the next packet to the first that earns an answer, or to the end of that answer. */
+    private int packetsToAnswer(SendRequest request) {
+        if (request.operation.fetches()) {
+            return Psn.distance(nextPsn, lastPsnOfPart(request, nextPsn)) + 1;
+        }
+        int index = Psn.distance(request.firstPsn, nextPsn);
+        int toAckRequest = index == 0 ? ACK_REQUEST_INTERVAL : Math.floorMod(-index, ACK_REQUEST_INTERVAL);
+        return probing ? 1 : Math.min(toAckRequest, Psn.distance(nextPsn, request.lastPsn)) + 1;
     }
 
     /** A request that sends nothing waits for those before it, and holds back those after it. */
@@ -128,7 +173,7 @@ final class RcRequester {
             request.firstPsn = unassignedPsn;
             request.lastPsn = Psn.add(unassignedPsn, packets - 1);
             unassignedPsn = Psn.add(unassignedPsn, packets);
-            messages = Psn.add(messages, operation.isLocal() ? 0 : 1);
+            messages = Psn.add(messages, operation.isLocal() ? 0 : messagesOf(request));
             request.messageNumber = messages;
             current = request;
         }
@@ -178,9 +223,12 @@ final class RcRequester {
         return !lacksCredits;
     }
 
-    private Packet readRequest(SendRequest request, int index) {
+    private Packet readRequest(SendRequest request, int index, int lastPsn) {
         Packet packet = qp.newPacket(Opcode.READ_REQUEST, nextPsn, 0);
         request.putReth(packet, index * qp.mtuBytes());
+        if (lastPsn != request.lastPsn) {
+            Reth.LENGTH.set(packet.headers, packet.extensionAt(), (Psn.distance(nextPsn, lastPsn) + 1) * qp.mtuBytes());
+        }
         return packet;
     }
 
@@ -211,9 +259,27 @@ final class RcRequester {
 
     /** The request needs no more responses. */
     void forget(SendRequest request) {
-        if (request.awaitsData) {
-            request.awaitsData = false;
+        readsInFlight -= request.awaitedAnswers;
+        request.awaitedAnswers = 0;
+    }
+
+    /** One part of the read has been answered. */
+    void forgetPart(SendRequest request) {
+        if (request.awaitedAnswers > 0) {
+            request.awaitedAnswers--;
             readsInFlight--;
+        }
+    }
+
+    void noteLoss() {
+        if (window != null) {
+            window.noteLoss();
+        }
+    }
+
+    void stop() {
+        if (window != null) {
+            window.abandon(nextPsn);
         }
     }
 
@@ -223,12 +289,17 @@ final class RcRequester {
         probeSent = false;
         if (Psn.distance(nextPsn, psn) > 0) {
             rewindTo(psn, false);
+        } else if (window != null) {
+            window.confirm(psn);
         }
     }
 
     /** Goes on from the PSN, which is the first that is not confirmed. */
     void rewindTo(int psn, boolean asProbe) {
         nextPsn = psn;
+        if (window != null) {
+            window.abandon(psn);
+        }
         current = qp.sendQueue.oldest();
         probing = asProbe;
         probeSent = false;

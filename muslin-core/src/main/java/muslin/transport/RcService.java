@@ -87,6 +87,7 @@ final class RcService implements Service {
 
     @Override
     public void stopRequests() {
+        requester.stop();
         completer.stop();
         if (!responder.hasRefusedFatally()) {
             replies.discard();
@@ -95,6 +96,7 @@ final class RcService implements Service {
 
     @Override
     public void close() {
+        requester.stop();
         completer.stop();
         replies.discard();
     }

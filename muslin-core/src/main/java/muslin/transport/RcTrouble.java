@@ -4,7 +4,6 @@ import muslin.engine.Cause;
 import muslin.engine.Engine;
 import muslin.engine.Journal;
 import muslin.text.Times;
-import muslin.wire.TimeoutCode;
 import org.jspecify.annotations.Nullable;
 
 /** Says why an RC requester gets no further. */
@@ -46,11 +45,15 @@ final class RcTrouble {
 
     private Cause evidenceOrSilence(SendRequest oldest) {
         Cause evidence = evidence(oldest);
+        if (evidence == null && qp.realPeers() != null) {
+            return Cause.of(
+                    "it left this machine, so the network lost it or the answer, or the peer is gone or took it for no QP's");
+        }
         return evidence != null
                 ? evidence
                 : Cause.of(
                         "no packet is known to be lost, so the path is slower than timeout %d allows (%s), or is blocked",
-                        qp.attributes.timeout, new Times.Span(TimeoutCode.durationPs(qp.attributes.timeout)));
+                        qp.attributes.timeout, new Times.Span(qp.ackTimeoutPs()));
     }
 
     void timedOut(SendRequest oldest) {
@@ -60,14 +63,16 @@ final class RcTrouble {
                         "no answer from %s QP %#x in %s; %s",
                         qp.peerName(),
                         qp.attributes.peerQpn,
-                        new Times.Span(TimeoutCode.durationPs(qp.attributes.timeout)),
+                        new Times.Span(qp.ackTimeoutPs()),
                         evidenceOrSilence(oldest)));
     }
 
     /** Why the request ends with a status that the peer, or its silence, has brought about. */
     Cause of(SendRequest oldest, Status status) {
         QpAttributes attributes = qp.attributes;
-        Cause evidence = evidenceOrSilence(oldest);
+        Cause evidence = status != Status.RETRY_EXC_ERR && qp.realPeers() != null
+                ? refusalByRealPeer(status)
+                : evidenceOrSilence(oldest);
         if (status == Status.RETRY_EXC_ERR) {
             return Cause.of(
                     "%s QP %#x did not answer in %s, with retry_cnt %d; %s",
@@ -82,6 +87,15 @@ final class RcTrouble {
         return ownKey
                 ? Cause.of("%s; this host has a region with that key, so it may be the local one", evidence)
                 : evidence;
+    }
+
+    /** A NAK says no more than its code. */
+    private Cause refusalByRealPeer(Status status) {
+        return Cause.of(
+                status == Status.RNR_RETRY_EXC_ERR
+                        ? "%s had no receive posted"
+                        : "%s refused it; if that is Muslin, 'muslin why' there has the reason",
+                qp.peerName());
     }
 
     /** Null if the QP is idle or on its way. */

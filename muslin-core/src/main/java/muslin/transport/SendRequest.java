@@ -43,8 +43,8 @@ public final class SendRequest extends WorkRequest {
 
     boolean stallNoted;
 
-    /** Counts towards the limit of reads and atomics in flight. */
-    boolean awaitsData;
+    /** How many of the reads and atomics in flight are this request, or its parts. */
+    int awaitedAnswers;
 
     private byte[] inlineData = NO_BYTES;
     private boolean inline;
@@ -85,7 +85,7 @@ public final class SendRequest extends WorkRequest {
         inline = false;
         started = false;
         stallNoted = false;
-        awaitsData = false;
+        awaitedAnswers = 0;
     }
 
     void measure(int maxBytes) {

@@ -27,6 +27,10 @@ public final class Transport {
     /** Room for the header that a datagram's receive starts with. */
     final byte[] networkHeader = new byte[Grh.BYTES];
 
+    /** Null while all peers are in the model. */
+    @Nullable
+    RealPeers realPeers;
+
     private final MemoryKeys keys;
     private final MulticastGroups groups = new MulticastGroups();
     private final KeyTable<QueuePair> queuePairs;
@@ -45,6 +49,11 @@ public final class Transport {
 
     public MemoryKeys keys() {
         return keys;
+    }
+
+    /** For the connections made from now on. A peer's buffer is taken to hold so many packets. */
+    public void expectRealPeers(int bufferPackets) {
+        realPeers = new RealPeers(engine, bufferPackets);
     }
 
     public MulticastGroups groups() {

@@ -73,6 +73,11 @@ final class LossyRun {
         faultRate = random.nextDouble(0.3);
         build(one, 2);
         build(other, 4);
+        // A third of the runs have a send window, which also cuts long reads into parts.
+        if (seed % 3 == 2) {
+            one.station.transport.expectRealPeers(24);
+            other.station.transport.expectRealPeers(1);
+        }
         int onePsn = Psn.add(0, -random.nextInt(100));
         int otherPsn = random.nextInt(Psn.MASK);
         connect(one, other, onePsn, otherPsn);
@@ -259,12 +264,14 @@ final class LossyRun {
     }
 
     void runAndCheck() {
-        for (int quiet = 0, steps = 0; quiet < 20; steps++) {
+        for (int quiet = 0, idle = 0, steps = 0; quiet < 20; steps++) {
             assertTrue(steps < MAX_STEPS, "the work never ends");
             boolean forth = step(one, other);
             boolean busy = step(other, one) || forth;
             quiet = busy || !isComplete(one) || !isComplete(other) ? 0 : quiet + 1;
-            engine.advance(busy ? STEP_PS : 20 * STEP_PS);
+            idle = busy ? 0 : idle + 1;
+            // The time-outs for real peers are long.
+            engine.advance(busy ? STEP_PS : idle < 200 ? 20 * STEP_PS : 1000 * STEP_PS);
         }
         for (Side side : List.of(one, other)) {
             assertEquals(side.sends, side.station.sent);

@@ -17,7 +17,7 @@ import java.util.Map;
 public final class Stage implements AutoCloseable {
     public static final Path CHECKOUT =
             Path.of(System.getProperty("muslin.checkout")).toAbsolutePath().normalize();
-    private static final boolean IS_ROOT = System.getProperty("user.name").equals("root");
+    static final boolean IS_ROOT = System.getProperty("user.name").equals("root");
 
     private final Path home;
     private final List<Running> started = new ArrayList<>();
@@ -46,9 +46,13 @@ public final class Stage implements AutoCloseable {
     }
 
     private static void asSelf(String script, String... arguments) {
+        startAsSelf(script, arguments).succeed();
+    }
+
+    static Running startAsSelf(String script, String... arguments) {
         var command = new ArrayList<>(List.of("sh", "-c", script, "sh"));
         command.addAll(List.of(arguments));
-        new Running(new ProcessBuilder(command), script).succeed();
+        return new Running(new ProcessBuilder(command), script);
     }
 
     /** Starts a bash script. A script that is one command becomes that command, process id and all. */

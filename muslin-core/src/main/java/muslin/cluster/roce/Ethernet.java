@@ -45,7 +45,7 @@ public final class Ethernet implements Addressing {
     private final Map<Integer, Station> byLid = new HashMap<>();
     private final Map<Gid, Station> byGid = new HashMap<>();
     private Runnable startFlooding = () -> {};
-    private @Nullable Outside outside;
+    private @Nullable Uplink outside;
 
     Ethernet() {}
 
@@ -59,7 +59,7 @@ public final class Ethernet implements Addressing {
         startFlooding = action;
     }
 
-    void openTo(Outside network) {
+    void openTo(Uplink network) {
         outside = network;
     }
 
