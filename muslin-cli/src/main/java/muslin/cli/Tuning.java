@@ -16,6 +16,7 @@ import muslin.cluster.Cluster;
 import muslin.cluster.CongestionSettings;
 import muslin.cluster.Host;
 import muslin.cluster.Places;
+import muslin.cluster.traffic.Patterns;
 import muslin.engine.Engine;
 import muslin.fabric.Arbiter;
 import muslin.fabric.Marker;
@@ -153,11 +154,12 @@ final class Tuning {
     }
 
     private static List<Host> hosts(List<Yaml> names, Cluster cluster) {
-        var places = new Places(cluster);
         return names.stream()
-                .flatMap(name -> name.text().equalsIgnoreCase("all")
-                        ? cluster.hosts().stream()
-                        : Stream.of(name.as(places::host)))
+                .flatMap(
+                        name -> name
+                                .as(text ->
+                                        text.equalsIgnoreCase("all") ? cluster.hosts() : Patterns.hosts(cluster, text))
+                                .stream())
                 .toList();
     }
 

@@ -181,6 +181,11 @@ final class Mailbox {
         INT.setVolatile(memory, ANSWERED_AT, asked);
     }
 
+    /** Whether the latest call is the write of a single MAD. */
+    boolean holdsParcel() {
+        return operation() == ShimProtocol.OP_WRITE && flags() == ShimProtocol.BY_PARCEL;
+    }
+
     /** How many doorbells have rung since the last look. */
     int takeRings() {
         int before = rings;

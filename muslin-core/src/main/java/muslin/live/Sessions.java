@@ -146,7 +146,11 @@ final class Sessions implements Workers.Input, Machine {
     public void serve(CoreUse use) {
         for (Session session : sessions) {
             if (session.mailbox.isWaiting()) {
-                use.called(session.mailbox.cpu(), session.mailbox.takeRings());
+                int rings = session.mailbox.takeRings();
+                // A manager's threads sleep between MADs, so their cores look free. Spinning there would starve them.
+                if (rings > 0 || !session.mailbox.holdsParcel()) {
+                    use.called(session.mailbox.cpu(), rings);
+                }
                 session.serve();
             }
         }
