@@ -11,6 +11,11 @@
   <artifactId>muslin</artifactId>
   <name>Muslin library</name>
 
+  <properties>
+    <!-- Where scripts/build has left the shim. -->
+    <shim.directory>${project.basedir}/../target/dist/lib</shim.directory>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>com.tngtech.archunit</groupId>
@@ -19,4 +24,30 @@
       <scope>test</scope>
     </dependency>
   </dependencies>
+
+  <build>
+    <resources>
+      <resource>
+        <directory>src/main/resources</directory>
+      </resource>
+      <!-- With these the jar alone can start native programs. -->
+      <resource>
+        <directory>${shim.directory}</directory>
+        <targetPath>META-INF/muslin/${os.arch}</targetPath>
+        <includes>
+          <include>libmuslin.so</include>
+        </includes>
+      </resource>
+      <resource>
+        <directory>${project.basedir}/..</directory>
+        <targetPath>META-INF/muslin</targetPath>
+        <includes>
+          <include>LICENSE</include>
+          <include>muslin</include>
+          <include>scripts/mpi.sh</include>
+          <include>scripts/toolchain.sh</include>
+        </includes>
+      </resource>
+    </resources>
+  </build>
 </project>

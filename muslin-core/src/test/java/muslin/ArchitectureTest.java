@@ -11,7 +11,7 @@ import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
 class ArchitectureTest {
-    /** A package uses only the rows above its own. The root package comes last. */
+    /** A package uses only the rows above its own. The command line's view and the public API come last. */
     private static final List<List<String>> ROWS = List.of(
             row("bits", "engine", "text"),
             row("wire", "abi"),
@@ -21,7 +21,7 @@ class ArchitectureTest {
             row("cluster"),
             row("kernel"),
             row("live", "capture"),
-            List.of("muslin"));
+            List.of("muslin", "muslin.api"));
 
     private static final String[] BELOW_LIVE = packagesOf(ROWS.subList(0, ROWS.indexOf(row("live", "capture"))));
     private static final JavaClasses PRODUCT = new ClassFileImporter()

@@ -1,7 +1,11 @@
 package muslin.live;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import static java.lang.foreign.ValueLayout.JAVA_INT;
 
+import java.net.URL;
+import java.net.URLDecoder;
 import java.io.IOException;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
@@ -40,7 +44,7 @@ public final class Undertaker {
                     "-XX:-UsePerfData",
                     "-XX:+UseSerialGC",
                     "-cp",
-                    System.getProperty("java.class.path"),
+                    ownJar(),
                     Undertaker.class.getName(),
                     directory.path().toString(),
                     directory.areaName());
@@ -50,7 +54,13 @@ public final class Undertaker {
         }
     }
 
-    int pid() {
+    /** The class path would not do: as a library, Muslin may be on the module path or under a loader of its own. */
+private static String ownJar() {
+    URL location = Undertaker.class.getProtectionDomain().getCodeSource().getLocation();
+    return URLDecoder.decode(location.getPath().replace("+", "%2B"), UTF_8);
+}
+
+int pid() {
         return watcher.pid();
     }
 

@@ -40,20 +40,14 @@ final class QpJournal {
     }
 
     void failed(WorkRequest request) {
-        Cause cause = request.status == Status.WR_FLUSH_ERR ? qp.errorCause() : request.cause;
-        add(
-                cause == null ? Journal.Kind.ROUTINE_FLUSH : Journal.Kind.FAILED_COMPLETION,
+        boolean askedFor = request.status == Status.WR_FLUSH_ERR && qp.errorCause() == null; add( askedFor ? Journal.Kind.ROUTINE_FLUSH : Journal.Kind.FAILED_COMPLETION,
                 Cause.of(
                         "%s with wr_id %#x ended with IBV_WC_%s (%d): %s",
                         request.label(),
                         request.id,
                         request.status,
                         request.status.code(),
-                        cause == null
-                                ? Cause.of("the program had moved the QP to Error")
-                                : request.status == Status.WR_FLUSH_ERR
-                                        ? Cause.of("an earlier failure had put the QP in Error")
-                                        : cause));
+                        request.failure()));
     }
 
     /** The latest setback of the QP's requests or of their answers, since the oldest request began. */

@@ -1,0 +1,90 @@
+package muslin.api;
+
+import java.util.stream.Collectors;
+import muslin.transport.CompletionQueue;
+import java.time.Duration;
+import muslin.engine.Engine;
+import org.jspecify.annotations.Nullable;
+import java.util.Optional;
+import java.util.Queue;
+import java.util.concurrent.Semaphore;
+import muslin.text.Times;
+import muslin.transport.VerbsException;
+import muslin.transport.WorkRequest;
+
+import java.util.concurrent.ConcurrentLinkedQueue;
+
+/** A completion queue. In virtual time, waiting on it is what makes time pass. */
+public final class Cq implements AutoCloseable {
+    private static final long PATIENCE_PS = 10 * Engine.SECOND;
+
+    final CompletionQueue queue = new CompletionQueue(this::add);
+
+    private final Device device;
+    private final int capacity;
+    private final Queue<Completion> completions = new ConcurrentLinkedQueue<>();
+    private final Semaphore ready = new Semaphore(0);
+    private volatile boolean closed;
+
+    Cq(Device device, int capacity) {
+        this.device = device;
+        this.capacity = capacity;
+    }
+
+    private boolean add(WorkRequest completed) {
+        if (ready.availablePermits() == capacity) {
+            return false;
+        }
+        completions.add(Completion.of(completed));
+        ready.release();
+        return true;
+    }
+
+    /** The oldest completion, if there is one. In virtual time a look at an empty queue takes up to 1 µs. */
+    public Optional<Completion> poll() {
+        return Optional.ofNullable(next(0));
+    }
+
+    /** The oldest completion, if one comes in time. A live fabric's wait goes by the wall clock. */
+    public Optional<Completion> poll(Duration timeout) {
+        return Optional.ofNullable(next(Model.picoseconds(timeout)));
+    }
+
+    /**
+     * Waits for the oldest completion, which may be that of a failure.
+     *
+     * @throws MuslinException with the fabric's explanations, if none comes in ten seconds
+     */
+    public Completion take() {
+        Completion completion = next(PATIENCE_PS);
+        if (completion == null) {
+            throw new MuslinException(device.model.call(cluster -> Incident.of(cluster, null)).stream()
+                    .map(incident -> "\n" + incident)
+                    .collect(Collectors.joining("", "no completion came in " + Times.format(PATIENCE_PS), "")));
+        }
+        return completion;
+    }
+
+    private @Nullable Completion next(long timeoutPs) {
+        device.model.checkOpen();
+        if (closed) {
+            throw new IllegalStateException("the CQ is closed");
+        }
+        return ready.tryAcquire() || device.model.await(ready, timeoutPs) ? completions.remove() : null;
+    }
+
+    void destroy() throws VerbsException {
+        queue.requireUnused("CQ");
+        closed = true;
+    }
+
+    /**
+     * Destroys the queue.
+     *
+     * @throws MuslinException if a QP still uses it
+     */
+    @Override
+    public void close() {
+        device.release(this);
+    }
+}
