@@ -2,6 +2,8 @@
 # What the launcher and the scripts share. The caller sets $root and defines fail.
 
 dist=${root:?}/target/dist
+# A release has its libraries, and a Java runtime, beside the launcher.
+[ ! -d "$root/runtime" ] || dist=$root
 # shellcheck disable=SC2034
 java_options=(
     --enable-native-access=ALL-UNNAMED
@@ -28,6 +30,8 @@ is_jdk_25() {
 
 # Sets $jdk.
 find_jdk() {
+    jdk=$root/runtime
+    [ ! -d "$jdk" ] || return 0
     for jdk in "${JAVA_HOME:-}" /usr/lib/jvm/* /usr/java/* /opt/* /opt/java/* /usr/local/* \
         ~/.sdkman/candidates/java/* ~/.jdks/* ~/.local/share/mise/installs/java/* ~/.asdf/installs/java/* ~/*jdk*; do
         ! is_jdk_25 "$jdk" || return 0

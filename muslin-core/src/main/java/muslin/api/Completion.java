@@ -101,7 +101,8 @@ public record Completion(
      */
     public Completion orThrow() {
         if (!succeeded()) {
-            throw new MuslinException("request %d (%s) on QP %#x ended with %s: %s".formatted(id, kind, qpn, status, cause));
+            throw new MuslinException(
+                    "request %d (%s) on QP %#x ended with %s: %s".formatted(id, kind, qpn, status, cause));
         }
         return this;
     }

@@ -1,18 +1,17 @@
 package muslin.api;
 
-import java.util.stream.Collectors;
-import muslin.transport.CompletionQueue;
 import java.time.Duration;
-import muslin.engine.Engine;
-import org.jspecify.annotations.Nullable;
 import java.util.Optional;
 import java.util.Queue;
+import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.Semaphore;
+import java.util.stream.Collectors;
+import muslin.engine.Engine;
 import muslin.text.Times;
+import muslin.transport.CompletionQueue;
 import muslin.transport.VerbsException;
 import muslin.transport.WorkRequest;
-
-import java.util.concurrent.ConcurrentLinkedQueue;
+import org.jspecify.annotations.Nullable;
 
 /** A completion queue. In virtual time, waiting on it is what makes time pass. */
 public final class Cq implements AutoCloseable {

@@ -1,23 +1,23 @@
 package muslin.api;
 
-import muslin.transport.Access;
-import muslin.adapter.Adapter;
-import muslin.adapter.AdapterPort;
 import java.lang.foreign.Arena;
-import muslin.cluster.Cluster;
-import muslin.transport.Limits;
-import java.util.LinkedHashMap;
-import muslin.transport.MemoryRegion;
 import java.lang.foreign.MemorySegment;
-import muslin.wire.PortAddress;
-import muslin.fabric.PortState;
-import muslin.transport.ProtectionDomain;
-import muslin.transport.SegmentMemory;
+import java.util.LinkedHashMap;
 import java.util.SequencedMap;
 import java.util.SplittableRandom;
 import java.util.stream.Stream;
+import muslin.adapter.Adapter;
+import muslin.adapter.AdapterPort;
+import muslin.cluster.Cluster;
+import muslin.fabric.PortState;
+import muslin.transport.Access;
+import muslin.transport.Limits;
+import muslin.transport.MemoryRegion;
+import muslin.transport.ProtectionDomain;
+import muslin.transport.SegmentMemory;
 import muslin.transport.Transport;
 import muslin.transport.VerbsException;
+import muslin.wire.PortAddress;
 
 /** One port of a host's adapter, with a protection domain of its own. */
 public final class Device implements AutoCloseable {

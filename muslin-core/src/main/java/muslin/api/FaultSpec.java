@@ -1,10 +1,10 @@
 package muslin.api;
 
 import java.time.Duration;
-import muslin.cluster.fault.FaultKind;
-import muslin.cluster.fault.FaultPlan;
 import java.util.LinkedHashMap;
 import java.util.Map;
+import muslin.cluster.fault.FaultKind;
+import muslin.cluster.fault.FaultPlan;
 import muslin.text.Times;
 
 /**

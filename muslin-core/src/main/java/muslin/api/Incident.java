@@ -1,9 +1,9 @@
 package muslin.api;
 
+import java.util.List;
 import muslin.cluster.Cluster;
 import muslin.cluster.Explanation;
 import muslin.cluster.Host;
-import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**

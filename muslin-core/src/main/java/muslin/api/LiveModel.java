@@ -1,22 +1,21 @@
 package muslin.api;
 
-import java.util.ArrayList;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.net.InetAddress;
+import java.net.UnknownHostException;
 import java.nio.ByteBuffer;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.SplittableRandom;
+import java.util.concurrent.Semaphore;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Function;
 import muslin.cluster.Cluster;
 import muslin.engine.Engine;
 import muslin.live.FabricDirectory;
-import java.util.function.Function;
-import java.io.IOException;
 import muslin.live.Installation;
-import java.util.List;
 import muslin.live.LiveFabric;
-import java.util.concurrent.Semaphore;
-import java.util.SplittableRandom;
-import java.util.concurrent.TimeUnit;
-import java.io.UncheckedIOException;
-
-import java.net.InetAddress;
-import java.net.UnknownHostException;
 
 /** Time follows the wall clock, and programs can attach. */
 final class LiveModel extends Model {

@@ -1,9 +1,9 @@
 package muslin.api;
 
-import muslin.cluster.Cluster;
 import java.time.Duration;
-import java.util.function.Function;
 import java.util.concurrent.Semaphore;
+import java.util.function.Function;
+import muslin.cluster.Cluster;
 import muslin.text.Times;
 import muslin.transport.VerbsException;
 

@@ -1,24 +1,23 @@
 package muslin.api;
 
-import muslin.adapter.Adapter;
-import java.util.Collections;
+import java.net.InetAddress;
 import java.time.Duration;
-import muslin.engine.Engine;
-import muslin.cluster.fault.Faults;
-import java.util.function.Function;
-import muslin.cluster.Host;
+import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import muslin.text.Nearest;
-import muslin.cluster.Places;
-import muslin.fabric.Port;
-import muslin.cluster.PortSnapshot;
 import java.util.concurrent.Semaphore;
+import java.util.function.Function;
 import java.util.stream.Stream;
+import muslin.adapter.Adapter;
+import muslin.cluster.Host;
+import muslin.cluster.Places;
+import muslin.cluster.PortSnapshot;
+import muslin.cluster.fault.Faults;
+import muslin.engine.Engine;
 import muslin.engine.Timer;
-
-import java.net.InetAddress;
+import muslin.fabric.Port;
+import muslin.text.Nearest;
 
 /**
  * A fabric: hosts, switches and links, live or in virtual time.
@@ -105,13 +104,19 @@ public final class Muslin implements AutoCloseable {
     /** One of the {@link #counters(String)}, such as {@code port_xmit_packets} or {@code rc_resends}. */
     public long counter(String place, String name) {
         return Nearest.choice(
-                        "a counter of " + place, name, List.copyOf(counters(place).entrySet()), Map.Entry::getKey)
+                        "a counter of " + place,
+                        name,
+                        List.copyOf(counters(place).entrySet()),
+                        Map.Entry::getKey)
                 .getValue();
     }
 
     private Map<String, Long> sum(String place, Function<PortSnapshot, Stream<Map<String, Long>>> groups) {
         var sums = new LinkedHashMap<String, Long>();
-        model.call(cluster -> new Places(cluster).ports(place).stream().map(PortSnapshot::of).toList()).stream()
+        model
+                .call(cluster -> new Places(cluster)
+                        .ports(place).stream().map(PortSnapshot::of).toList())
+                .stream()
                 .flatMap(groups)
                 .forEach(group -> group.forEach((name, count) -> sums.merge(name, count, Long::sum)));
         return Collections.unmodifiableMap(sums);
@@ -135,7 +140,8 @@ public final class Muslin implements AutoCloseable {
         if (words.length == 0) {
             throw new IllegalArgumentException("give the program to run on " + host);
         }
-        return live().command(model.call(cluster -> new Places(cluster).host(host).name()), List.of(words));
+        return live().command(
+                        model.call(cluster -> new Places(cluster).host(host).name()), List.of(words));
     }
 
     /** The loopback address at which the TCP servers of a host's native programs listen. The fabric must be live. */

@@ -1,20 +1,20 @@
 package muslin.api;
 
+import java.nio.file.Path;
 import muslin.cluster.Cluster;
 import muslin.cluster.ClusterOptions;
 import muslin.cluster.CongestionSettings;
-import muslin.cluster.files.Draft;
-import muslin.engine.Engine;
 import muslin.cluster.FabricKind;
+import muslin.cluster.Topology;
+import muslin.cluster.TopologySpec;
+import muslin.cluster.files.Draft;
+import muslin.cluster.files.NetFile;
+import muslin.engine.Engine;
 import muslin.fabric.LinkRate;
 import muslin.live.LiveFabric;
 import muslin.text.Nearest;
-import muslin.cluster.files.NetFile;
-import org.jspecify.annotations.Nullable;
-import java.nio.file.Path;
-import muslin.cluster.Topology;
-import muslin.cluster.TopologySpec;
 import muslin.text.UserFiles;
+import org.jspecify.annotations.Nullable;
 
 /** Describes a fabric. The values are those of the command line's options of the same names. */
 public final class MuslinBuilder {
@@ -101,8 +101,8 @@ public final class MuslinBuilder {
 
     private Cluster assemble(long copyHoldPs) {
         String device = deviceName != null ? deviceName : kind.defaultDeviceName();
-        var cluster =
-                new Cluster(new Engine(), new ClusterOptions(kind, topology, linkRate, device, managed, seed), copyHoldPs);
+        var cluster = new Cluster(
+                new Engine(), new ClusterOptions(kind, topology, linkRate, device, managed, seed), copyHoldPs);
         if (congestionControl) {
             CongestionSettings.DEFAULT.applyTo(cluster);
         }

@@ -1,23 +1,23 @@
 package muslin.api;
 
-import java.util.concurrent.atomic.AtomicBoolean;
-import muslin.engine.Cause;
-import java.util.function.Consumer;
 import java.util.Objects;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.Consumer;
+import muslin.engine.Cause;
 import muslin.transport.Operation;
-import muslin.wire.PortAddress;
-import muslin.wire.Psn;
 import muslin.transport.QpAttributes;
 import muslin.transport.QpConfig;
 import muslin.transport.QpState;
 import muslin.transport.QpType;
 import muslin.transport.QueuePair;
 import muslin.transport.ReceiveRequest;
-import muslin.wire.Route;
 import muslin.transport.SendRequest;
 import muslin.transport.Status;
 import muslin.transport.VerbsException;
 import muslin.transport.WorkRequest;
+import muslin.wire.PortAddress;
+import muslin.wire.Psn;
+import muslin.wire.Route;
 
 /**
  * A queue pair. Posting returns at once, and every request gives a {@link Completion} with the id that it was posted

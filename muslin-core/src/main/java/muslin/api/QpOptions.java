@@ -1,15 +1,15 @@
 package muslin.api;
 
-import muslin.transport.Access;
 import java.util.function.Consumer;
 import java.util.stream.IntStream;
-import muslin.transport.Limits;
-import muslin.wire.Mtu;
 import muslin.text.Nearest;
 import muslin.text.Numbers;
-import muslin.wire.PortAddress;
+import muslin.transport.Access;
+import muslin.transport.Limits;
 import muslin.transport.QpAttributes;
 import muslin.transport.QpType;
+import muslin.wire.Mtu;
+import muslin.wire.PortAddress;
 
 /** A QP's service, depth and attributes. It is immutable. Timers are given as the codes that verbs use. */
 public final class QpOptions {

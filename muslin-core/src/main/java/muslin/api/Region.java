@@ -1,7 +1,7 @@
 package muslin.api;
 
-import muslin.transport.MemoryRegion;
 import java.lang.foreign.MemorySegment;
+import muslin.transport.MemoryRegion;
 
 /** Registered memory. */
 public final class Region implements AutoCloseable {

@@ -1,9 +1,9 @@
 package muslin.api;
 
+import java.util.concurrent.Semaphore;
+import java.util.function.Function;
 import muslin.cluster.Cluster;
 import muslin.engine.Engine;
-import java.util.function.Function;
-import java.util.concurrent.Semaphore;
 
 /** Time passes only while a caller waits, and jumps from event to event. */
 final class VirtualModel extends Model {

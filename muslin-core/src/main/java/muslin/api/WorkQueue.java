@@ -1,14 +1,14 @@
 package muslin.api;
 
 import java.util.ArrayList;
-import java.util.concurrent.atomic.AtomicLong;
 import java.util.Collections;
-import java.util.function.Consumer;
 import java.util.List;
-import org.jspecify.annotations.Nullable;
 import java.util.Objects;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.Consumer;
 import muslin.transport.RequestRing;
 import muslin.transport.WorkRequest;
+import org.jspecify.annotations.Nullable;
 
 /** A ring that any thread may post to while the model's owner fetches, as a program does in shared memory. */
 final class WorkQueue<R extends WorkRequest> implements RequestRing<R> {
@@ -26,8 +26,9 @@ final class WorkQueue<R extends WorkRequest> implements RequestRing<R> {
     synchronized void post(Consumer<R> request) {
         long next = posted.getPlain();
         if (next - released.getAcquire() == slots.size()) {
-            throw new MuslinException("the %s queue is full, with %d requests: wait for a completion, or raise the depth"
-                    .formatted(name, slots.size()));
+            throw new MuslinException(
+                    "the %s queue is full, with %d requests: wait for a completion, or raise the depth"
+                            .formatted(name, slots.size()));
         }
         slots.set((int) (next % slots.size()), request);
         posted.set(next + 1);

@@ -1,13 +1,12 @@
 package muslin.live;
 
-import java.nio.file.Files;
 import java.io.IOException;
 import java.io.InputStream;
-import java.util.List;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
-
 import java.nio.file.attribute.PosixFilePermissions;
+import java.util.List;
 
 /** Where the two parts of Muslin that are not Java lie. */
 public record Installation(Path launcher, Path shim) {

@@ -43,7 +43,7 @@ public final class LiveFabric {
     private final @Nullable UdpLink udpLink;
     private int networkClaim = -1;
     private boolean closed;
-private boolean deaf;
+    private boolean deaf;
 
     private LiveFabric(
             String name, Cluster cluster, @Nullable UdpPlan udp, Installation installation, FabricDirectory directory)
@@ -115,20 +115,20 @@ private boolean deaf;
     }
 
     /** Has the model's owner run the doorbell of a QP that this process posts to. */
-public void ring(Runnable doorbell) {
-    // Stopping unmaps the board. The fabric's own lock would not do: a call holds it while it waits.
-    synchronized (workers) {
-        if (!deaf) {
-            workers.ring(doorbell);
+    public void ring(Runnable doorbell) {
+        // Stopping unmaps the board. The fabric's own lock would not do: a call holds it while it waits.
+        synchronized (workers) {
+            if (!deaf) {
+                workers.ring(doorbell);
+            }
         }
     }
-}
 
-public int ipv4(String host) {
-    return call(_ -> sessions.ipv4(new Places(cluster).host(host)));
-}
+    public int ipv4(String host) {
+        return call(_ -> sessions.ipv4(new Places(cluster).host(host)));
+    }
 
-/** While any of them holds, model time stands still. */
+    /** While any of them holds, model time stands still. */
     public void setBrakes(List<BooleanSupplier> brakes) {
         workers.setBrakes(brakes);
     }
@@ -170,9 +170,9 @@ public int ipv4(String host) {
     public synchronized void close() throws IOException, InterruptedException {
         if (!closed) {
             closed = true;
-synchronized (workers) {
-    deaf = true;
-}
+            synchronized (workers) {
+                deaf = true;
+            }
             door.close();
             writes.close();
             workers.stop();

@@ -1,14 +1,13 @@
 package muslin.live;
 
+import static java.lang.foreign.ValueLayout.JAVA_INT;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import static java.lang.foreign.ValueLayout.JAVA_INT;
-
-import java.net.URL;
-import java.net.URLDecoder;
 import java.io.IOException;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
+import java.net.URL;
+import java.net.URLDecoder;
 import java.nio.file.DirectoryStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -55,12 +54,12 @@ public final class Undertaker {
     }
 
     /** The class path would not do: as a library, Muslin may be on the module path or under a loader of its own. */
-private static String ownJar() {
-    URL location = Undertaker.class.getProtectionDomain().getCodeSource().getLocation();
-    return URLDecoder.decode(location.getPath().replace("+", "%2B"), UTF_8);
-}
+    private static String ownJar() {
+        URL location = Undertaker.class.getProtectionDomain().getCodeSource().getLocation();
+        return URLDecoder.decode(location.getPath().replace("+", "%2B"), UTF_8);
+    }
 
-int pid() {
+    int pid() {
         return watcher.pid();
     }
 

@@ -109,18 +109,18 @@ final class Workers {
     }
 
     /** The doorbell of a thread in this process. As a program's does, it costs no system call while a worker is at work. */
-void ring(Runnable doorbell) {
-    int cpu = (int) Libc.SCHED_GETCPU.call();
-    tasks.add(() -> {
-        use.called(cpu, 1);
-        doorbell.run();
-    });
-    if (board.isFree()) {
-        board.wake(board.workerOf(cpu));
+    void ring(Runnable doorbell) {
+        int cpu = (int) Libc.SCHED_GETCPU.call();
+        tasks.add(() -> {
+            use.called(cpu, 1);
+            doorbell.run();
+        });
+        if (board.isFree()) {
+            board.wake(board.workerOf(cpu));
+        }
     }
-}
 
-/** Waits for the result, and throws what the task threw. */
+    /** Waits for the result, and throws what the task threw. */
     <T> T call(Supplier<T> task) {
         try {
             return CompletableFuture.supplyAsync(task, this::submit).join();

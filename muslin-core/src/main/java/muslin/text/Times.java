@@ -1,7 +1,6 @@
 package muslin.text;
 
 import java.time.Duration;
-
 import java.util.List;
 import java.util.Locale;
 import java.util.regex.Matcher;
@@ -47,24 +46,24 @@ public final class Times {
     }
 
     public static long picoseconds(Duration time) {
-    if (time.isNegative() || time.compareTo(Duration.ofDays(LONGEST_DAYS)) > 0) {
-        throw new IllegalArgumentException("a time must be from 0 to " + LONGEST_DAYS + " days, not " + time);
+        if (time.isNegative() || time.compareTo(Duration.ofDays(LONGEST_DAYS)) > 0) {
+            throw new IllegalArgumentException("a time must be from 0 to " + LONGEST_DAYS + " days, not " + time);
+        }
+        return time.toNanos() * 1000;
     }
-    return time.toNanos() * 1000;
-}
 
-/** Every digit, in the largest unit that leaves a whole number. */
-public static String exact(long ps) {
-    int unit = 0;
-    long amount = ps;
-    while (amount % 1000 == 0 && unit < UNITS.size() - 1) {
-        amount /= 1000;
-        unit++;
+    /** Every digit, in the largest unit that leaves a whole number. */
+    public static String exact(long ps) {
+        int unit = 0;
+        long amount = ps;
+        while (amount % 1000 == 0 && unit < UNITS.size() - 1) {
+            amount /= 1000;
+            unit++;
+        }
+        return amount + UNITS.get(unit);
     }
-    return amount + UNITS.get(unit);
-}
 
-/** Three significant digits, in the unit that fits. */
+    /** Three significant digits, in the unit that fits. */
     public static String format(long ps) {
         int unit = 0;
         double amount = (double) ps;

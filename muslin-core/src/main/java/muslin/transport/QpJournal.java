@@ -40,14 +40,12 @@ final class QpJournal {
     }
 
     void failed(WorkRequest request) {
-        boolean askedFor = request.status == Status.WR_FLUSH_ERR && qp.errorCause() == null; add( askedFor ? Journal.Kind.ROUTINE_FLUSH : Journal.Kind.FAILED_COMPLETION,
+        boolean askedFor = request.status == Status.WR_FLUSH_ERR && qp.errorCause() == null;
+        add(
+                askedFor ? Journal.Kind.ROUTINE_FLUSH : Journal.Kind.FAILED_COMPLETION,
                 Cause.of(
                         "%s with wr_id %#x ended with IBV_WC_%s (%d): %s",
-                        request.label(),
-                        request.id,
-                        request.status,
-                        request.status.code(),
-                        request.failure()));
+                        request.label(), request.id, request.status, request.status.code(), request.failure()));
     }
 
     /** The latest setback of the QP's requests or of their answers, since the oldest request began. */

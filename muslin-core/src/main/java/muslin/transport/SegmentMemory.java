@@ -1,11 +1,11 @@
 package muslin.transport;
 
+import static java.lang.foreign.ValueLayout.JAVA_BYTE;
+
+import java.lang.foreign.MemorySegment;
+import java.lang.invoke.VarHandle;
 import java.util.Arrays;
 import java.util.BitSet;
-import java.lang.foreign.MemorySegment;
-
-import static java.lang.foreign.ValueLayout.JAVA_BYTE;
-import java.lang.invoke.VarHandle;
 
 /**
  * Host memory inside this process. Each segment has a window of addresses, and the first window starts at 0. A

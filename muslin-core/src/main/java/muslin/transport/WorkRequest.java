@@ -47,16 +47,16 @@ public abstract sealed class WorkRequest implements Dma.Sequel permits SendReque
     }
 
     /** Why it has not succeeded. Only good while it is being reported. */
-public final Cause failure() {
-    return status != Status.WR_FLUSH_ERR
-            ? cause
-            : Cause.of(
-                    qp.errorCause() == null
-                            ? "the program had moved the QP to Error"
-                            : "an earlier failure had put the QP in Error");
-}
+    public final Cause failure() {
+        return status != Status.WR_FLUSH_ERR
+                ? cause
+                : Cause.of(
+                        qp.errorCause() == null
+                                ? "the program had moved the QP to Error"
+                                : "an earlier failure had put the QP in Error");
+    }
 
-/** What explanations call it. */
+    /** What explanations call it. */
     abstract String label();
 
     abstract int neededAccess();

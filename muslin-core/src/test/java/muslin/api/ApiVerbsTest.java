@@ -1,26 +1,26 @@
 package muslin.api;
 
-import org.junit.jupiter.api.AfterEach;
-import java.lang.foreign.Arena;
-import java.util.Arrays;
-import org.junit.jupiter.api.BeforeEach;
-import java.time.Duration;
-import java.util.List;
-import java.lang.foreign.MemorySegment;
-import java.util.Optional;
-import java.util.OptionalInt;
-import org.junit.jupiter.api.Test;
-import org.junit.jupiter.params.provider.ValueSource;
+import static java.lang.foreign.ValueLayout.JAVA_LONG;
+import static org.junit.jupiter.api.Assertions.assertArrayEquals;
 import static org.junit.jupiter.api.Assertions.assertEquals;
-import static org.junit.jupiter.api.Assertions.assertTrue;
 import static org.junit.jupiter.api.Assertions.assertFalse;
 import static org.junit.jupiter.api.Assertions.assertThrows;
-import static org.junit.jupiter.api.Assertions.assertArrayEquals;
+import static org.junit.jupiter.api.Assertions.assertTrue;
 
+import java.lang.foreign.Arena;
+import java.lang.foreign.MemorySegment;
+import java.time.Duration;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Optional;
+import java.util.OptionalInt;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.function.Executable;
 import org.junit.jupiter.params.Parameter;
 import org.junit.jupiter.params.ParameterizedClass;
-import org.junit.jupiter.api.function.Executable;
-import static java.lang.foreign.ValueLayout.JAVA_LONG;
+import org.junit.jupiter.params.provider.ValueSource;
 
 @ParameterizedClass(name = "live: {0}")
 @ValueSource(booleans = {false, true})
@@ -53,19 +53,34 @@ class ApiVerbsTest {
         assertEquals(Completion.Kind.READ, one.cq().take().orThrow().kind());
         assertArrayEquals(other.bytes(), one.bytes());
         assertTrue(4 * pair.fabric.counter("switch1", "port_xmit_data") > 2 * Pair.BYTES);
-        assertEquals(pair.fabric.counter("node1", "port_xmit_data"), pair.fabric.counters("node1", 0).get("port_xmit_data"));
+        assertEquals(
+                pair.fabric.counter("node1", "port_xmit_data"),
+                pair.fabric.counters("node1", 0).get("port_xmit_data"));
         assertEquals(List.of(), pair.fabric.why());
     }
 
     @Test
     void receivesTellWhatCame() {
         byte[] heap = new byte[16];
-        other.qp().receive(5, other.device().register(MemorySegment.ofArray(heap), Permission.LOCAL_WRITE).slice(4, 12));
+        other.qp()
+                .receive(
+                        5,
+                        other.device()
+                                .register(MemorySegment.ofArray(heap), Permission.LOCAL_WRITE)
+                                .slice(4, 12));
         other.qp().receive(6, other.region().slice(0, 0));
         one.qp().send(1, one.region().slice(0, 10), 77);
         one.qp().write(2, one.region().slice(0, 20), other.region().all(), -1);
         assertEquals(
-                new Completion(5, Completion.Kind.RECEIVE, Completion.Status.SUCCESS, 10, other.qp().number(), one.qp().number(), OptionalInt.of(77), ""),
+                new Completion(
+                        5,
+                        Completion.Kind.RECEIVE,
+                        Completion.Status.SUCCESS,
+                        10,
+                        other.qp().number(),
+                        one.qp().number(),
+                        OptionalInt.of(77),
+                        ""),
                 other.cq().take());
         assertArrayEquals(Arrays.copyOf(one.bytes(), 10), Arrays.copyOfRange(heap, 4, 14));
         Completion second = other.cq().take();
@@ -93,7 +108,11 @@ class ApiVerbsTest {
                 assertEquals(id - window, one.cq().take().orThrow().id());
             }
             if (id < 20_000) {
-                one.qp().write(id, one.region().slice(5L * id, 5), other.region().slice(5L * id, 5));
+                one.qp()
+                        .write(
+                                id,
+                                one.region().slice(5L * id, 5),
+                                other.region().slice(5L * id, 5));
             }
         }
         assertArrayEquals(one.bytes(), other.bytes());
@@ -103,7 +122,10 @@ class ApiVerbsTest {
     void aFailureIsExplainedAndAResetMendsIt() {
         Region readable = other.device().register(other.region().memory(), Permission.REMOTE_READ);
         one.qp().write(1, one.region().all(), readable.all());
-        assertRefused(MuslinException.class, "without IBV_ACCESS_REMOTE_WRITE", one.cq().take()::orThrow);
+        assertRefused(
+                MuslinException.class,
+                "without IBV_ACCESS_REMOTE_WRITE",
+                one.cq().take()::orThrow);
         assertTrue(one.qp().hasFailed());
         assertEquals(Completion.Status.WR_FLUSH_ERR, pair.write().status());
         assertFalse(pair.fabric.why("node2").isEmpty());
@@ -153,7 +175,10 @@ class ApiVerbsTest {
         Qp qp = one.device().createQp(small, small, QpOptions.reliable().depth(2));
         qp.receive(1, one.region().all());
         qp.receive(2, one.region().all());
-        assertRefused(MuslinException.class, "receive queue is full", () -> qp.receive(3, one.region().all()));
+        assertRefused(
+                MuslinException.class,
+                "receive queue is full",
+                () -> qp.receive(3, one.region().all()));
         qp.flush();
         pair.fabric.sleep(Duration.ofMillis(1));
         assertEquals(1, small.take().id());
@@ -165,9 +190,18 @@ class ApiVerbsTest {
         assertRefused(IllegalArgumentException.class, "node1 to node4", () -> pair.fabric.open("node9"));
         assertRefused(IllegalArgumentException.class, "not on a host", () -> pair.fabric.open("switch1"));
         assertRefused(IllegalArgumentException.class, "rc_resends", () -> pair.fabric.counter("node1", "rc_resend"));
-        assertRefused(IllegalArgumentException.class, "another device", () -> one.device().createQp(other.cq()));
-        assertRefused(IllegalArgumentException.class, "read-only", () -> one.device().register(one.region().memory().asReadOnly(), Permission.REMOTE_WRITE));
-        assertRefused(IllegalArgumentException.class, "only 8", () -> one.qp().write(1, one.region().all(), other.region().slice(0, 8)));
+        assertRefused(
+                IllegalArgumentException.class,
+                "another device",
+                () -> one.device().createQp(other.cq()));
+        assertRefused(
+                IllegalArgumentException.class,
+                "read-only",
+                () -> one.device().register(one.region().memory().asReadOnly(), Permission.REMOTE_WRITE));
+        assertRefused(
+                IllegalArgumentException.class,
+                "only 8",
+                () -> one.qp().write(1, one.region().all(), other.region().slice(0, 8)));
         assertRefused(IllegalArgumentException.class, "0 to 30 days", () -> pair.fabric.sleep(Duration.ofDays(365)));
         assertRefused(MuslinException.class, "still in use", one.cq()::close);
     }
@@ -177,9 +211,16 @@ class ApiVerbsTest {
         try (Arena arena = Arena.ofConfined()) {
             MemorySegment confined = arena.allocateFrom("confined");
             if (live) {
-                assertRefused(IllegalArgumentException.class, "Arena.ofShared()", () -> one.device().register(confined));
+                assertRefused(
+                        IllegalArgumentException.class,
+                        "Arena.ofShared()",
+                        () -> one.device().register(confined));
             } else {
-                one.qp().write(1, one.device().register(confined).all(), other.region().all());
+                one.qp()
+                        .write(
+                                1,
+                                one.device().register(confined).all(),
+                                other.region().all());
                 one.cq().take().orThrow();
                 assertEquals("confined", other.region().memory().getString(0));
             }

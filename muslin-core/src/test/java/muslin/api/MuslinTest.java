@@ -1,32 +1,33 @@
 package muslin.api;
 
-import java.util.concurrent.CompletableFuture;
-import java.time.Duration;
-import java.nio.file.Files;
-import java.io.IOException;
-import java.util.List;
-import java.util.OptionalInt;
-import org.junit.jupiter.params.ParameterizedTest;
-import java.nio.file.Path;
-import muslin.transport.Status;
-import java.util.stream.Stream;
-import org.junit.jupiter.api.io.TempDir;
-import org.junit.jupiter.api.Test;
-import org.junit.jupiter.params.provider.ValueSource;
+import static muslin.api.ApiVerbsTest.assertRefused;
+import static org.junit.jupiter.api.Assertions.assertArrayEquals;
 import static org.junit.jupiter.api.Assertions.assertEquals;
-import static org.junit.jupiter.api.Assertions.assertTrue;
 import static org.junit.jupiter.api.Assertions.assertFalse;
 import static org.junit.jupiter.api.Assertions.assertNotEquals;
-import static org.junit.jupiter.api.Assertions.assertArrayEquals;
+import static org.junit.jupiter.api.Assertions.assertTrue;
 
-import static muslin.api.ApiVerbsTest.assertRefused;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.List;
+import java.util.OptionalInt;
+import java.util.concurrent.CompletableFuture;
+import java.util.stream.Stream;
+import muslin.transport.Status;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class MuslinTest {
     @ParameterizedTest
     @ValueSource(strings = {"infiniband", "omni-path", "roce"})
     void everyKindOfFabricCarriesEveryService(String kind) {
         for (QpOptions options : List.of(QpOptions.reliable().mtu(1024), QpOptions.unreliable())) {
-            try (var pair = new Pair(Muslin.builder().kind(kind).withCongestionControl().virtual(), options)) {
+            try (var pair =
+                    new Pair(Muslin.builder().kind(kind).withCongestionControl().virtual(), options)) {
                 pair.write().orThrow();
                 pair.fabric.sleep(Duration.ofMillis(1));
                 assertArrayEquals(pair.one.bytes(), pair.other.bytes());
@@ -64,7 +65,9 @@ class MuslinTest {
 
     @Test
     void virtualTimeFollowsTheLinkAndTheTimers() {
-        try (var pair = new Pair(Muslin.builder().linkSpeed("100G").virtual(), QpOptions.reliable().timeout(20).retries(1))) {
+        try (var pair = new Pair(
+                Muslin.builder().linkSpeed("100G").virtual(),
+                QpOptions.reliable().timeout(20).retries(1))) {
             pair.write().orThrow();
             assertEquals(8_500, (double) pair.fabric.elapsed().toNanos(), 500);
             pair.fabric.inject(FaultSpec.silence("node2"));
@@ -79,7 +82,8 @@ class MuslinTest {
             pair.one.qp().send(1, pair.one.region().slice(0, 8));
             assertRefused(MuslinException.class, "receive", pair.one.cq()::take);
             assertEquals(Duration.ofSeconds(10), pair.fabric.elapsed());
-            assertRefused(IllegalStateException.class, "need a live fabric", () -> pair.fabric.command("node1", "true"));
+            assertRefused(
+                    IllegalStateException.class, "need a live fabric", () -> pair.fabric.command("node1", "true"));
         }
     }
 
@@ -87,14 +91,23 @@ class MuslinTest {
     void faultsReadAsTheCommandLineHasThem() {
         assertEquals(
                 "delay node1 --by 1500us --rate 0.5 --direction out --at 2s",
-                FaultSpec.delay("node1", Duration.ofNanos(1_500_000)).rate(0.5).outbound().after(Duration.ofSeconds(2)).toString());
-        assertRefused(IllegalArgumentException.class, "no option 'rate'", () -> FaultSpec.linkDown("node1").rate(0.5));
+                FaultSpec.delay("node1", Duration.ofNanos(1_500_000))
+                        .rate(0.5)
+                        .outbound()
+                        .after(Duration.ofSeconds(2))
+                        .toString());
+        assertRefused(
+                IllegalArgumentException.class,
+                "no option 'rate'",
+                () -> FaultSpec.linkDown("node1").rate(0.5));
     }
 
     @Test
     void aTopologyComesFromAFileToo(@TempDir Path directory) throws IOException {
-        Path file = Files.writeString(directory.resolve("net"), "Hca 1 \"left\"\n[1] \"right\"[1]\n\nHca 1 \"right\"\n[1] \"left\"[1]\n");
-        try (Muslin fabric = Muslin.builder().topology(file).withoutSubnetManager().virtual()) {
+        Path file = Files.writeString(
+                directory.resolve("net"), "Hca 1 \"left\"\n[1] \"right\"[1]\n\nHca 1 \"right\"\n[1] \"left\"[1]\n");
+        try (Muslin fabric =
+                Muslin.builder().topology(file).withoutSubnetManager().virtual()) {
             assertEquals(List.of("node1", "node2"), fabric.hosts());
             assertFalse(fabric.open("right").isActive());
         }
@@ -103,7 +116,10 @@ class MuslinTest {
     @Test
     void everyStatusThatARequestCanEndWithIsPublic() {
         assertEquals(
-                Stream.of(Status.values()).filter(status -> status != Status.MW_BIND_ERR).map(Enum::name).toList(),
+                Stream.of(Status.values())
+                        .filter(status -> status != Status.MW_BIND_ERR)
+                        .map(Enum::name)
+                        .toList(),
                 Stream.of(Completion.Status.values()).map(Enum::name).toList());
     }
 

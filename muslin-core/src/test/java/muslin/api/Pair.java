@@ -1,8 +1,8 @@
 package muslin.api;
 
 import java.lang.foreign.MemorySegment;
-import java.util.SplittableRandom;
 import java.lang.foreign.ValueLayout;
+import java.util.SplittableRandom;
 
 /** Two hosts with a connected QP and a region each. */
 final class Pair implements AutoCloseable {

@@ -17,7 +17,8 @@ import org.junit.platform.commons.support.AnnotationSupport;
 
 /** What {@link WithFabric} does. */
 final class FabricExtension implements ParameterResolver, AfterEachCallback {
-    private static final ExtensionContext.Namespace NAMESPACE = ExtensionContext.Namespace.create(FabricExtension.class);
+    private static final ExtensionContext.Namespace NAMESPACE =
+            ExtensionContext.Namespace.create(FabricExtension.class);
     private static final String SEED = "muslin.seed";
     private static final int SHOWN_INCIDENTS = 50;
 
@@ -49,7 +50,8 @@ final class FabricExtension implements ParameterResolver, AfterEachCallback {
         MuslinBuilder builder = Muslin.builder()
                 .topology(wish.topology())
                 .kind(wish.kind())
-                .seed(context.getConfigurationParameter(SEED, FabricExtension::parseSeed).orElse(wish.seed()));
+                .seed(context.getConfigurationParameter(SEED, FabricExtension::parseSeed)
+                        .orElse(wish.seed()));
         if (!wish.topologyFile().isEmpty()) {
             builder.topology(Path.of(wish.topologyFile()));
         }
@@ -69,9 +71,12 @@ final class FabricExtension implements ParameterResolver, AfterEachCallback {
 
     private static long parseSeed(String text) {
         try {
-            return text.strip().equalsIgnoreCase("random") ? new SplittableRandom().nextLong() : Long.parseLong(text.strip());
+            return text.strip().equalsIgnoreCase("random")
+                    ? new SplittableRandom().nextLong()
+                    : Long.parseLong(text.strip());
         } catch (NumberFormatException mistake) {
-            throw new ExtensionConfigurationException(SEED + " must be a whole number or 'random', not '" + text + "'", mistake);
+            throw new ExtensionConfigurationException(
+                    SEED + " must be a whole number or 'random', not '" + text + "'", mistake);
         }
     }
 
@@ -88,7 +93,11 @@ final class FabricExtension implements ParameterResolver, AfterEachCallback {
         List<Incident> incidents = fabric.why();
         var text = new StringJoiner("\n\t\t")
                 .add("the fabric's seed was %d (-D%s=%d repeats it), and %s"
-                        .formatted(fabric.seed(), SEED, fabric.seed(), incidents.isEmpty() ? "nothing went wrong in it" : "this went wrong in it:"));
+                        .formatted(
+                                fabric.seed(),
+                                SEED,
+                                fabric.seed(),
+                                incidents.isEmpty() ? "nothing went wrong in it" : "this went wrong in it:"));
         incidents.stream().limit(SHOWN_INCIDENTS).forEach(incident -> text.add(incident.text()));
         if (incidents.size() > SHOWN_INCIDENTS) {
             text.add("and " + (incidents.size() - SHOWN_INCIDENTS) + " more");

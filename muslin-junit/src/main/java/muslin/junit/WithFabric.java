@@ -20,6 +20,7 @@ import org.junit.jupiter.api.extension.ExtendWith;
 @Retention(RetentionPolicy.RUNTIME)
 @Target({ElementType.TYPE, ElementType.METHOD})
 @ExtendWith(FabricExtension.class)
+@SuppressWarnings("exports") // Only JUnit needs the extension, and the package is open to it.
 public @interface WithFabric {
     /** A generated topology, such as {@code fat-tree:radix=4,levels=3}. */
     String topology() default "star:4";

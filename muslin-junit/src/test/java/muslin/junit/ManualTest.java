@@ -70,7 +70,8 @@ class ManualTest {
                         "--module-path=" + locationOf(Muslin.class) + File.pathSeparator + locationOf(Nullable.class),
                         "--add-modules=muslin",
                         "--enable-native-access=muslin",
-                        Files.writeString(directory.resolve("Example.java"), source).toString())
+                        Files.writeString(directory.resolve("Example.java"), source)
+                                .toString())
                 .redirectErrorStream(true)
                 .start();
         String output = new String(java.getInputStream().readAllBytes(), UTF_8);

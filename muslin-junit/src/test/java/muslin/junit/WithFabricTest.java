@@ -106,7 +106,11 @@ class WithFabricTest {
 
     private static void assertFailure(Class<?> tests, Map<String, String> properties, String... phrases) {
         var trace = new StringWriter();
-        Runs.of(selectClass(tests), properties).getFailures().getFirst().getException().printStackTrace(new PrintWriter(trace));
+        Runs.of(selectClass(tests), properties)
+                .getFailures()
+                .getFirst()
+                .getException()
+                .printStackTrace(new PrintWriter(trace));
         for (String phrase : phrases) {
             assertTrue(trace.toString().contains(phrase), trace::toString);
         }

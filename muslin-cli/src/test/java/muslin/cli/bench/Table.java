@@ -11,7 +11,7 @@ import java.util.function.ToDoubleFunction;
 
 /** The rounds' figures, printed as medians. A ratio is the median of the rounds' own ratios. */
 final class Table {
-    private static final String FORMAT = "%-38s %-7s %-24s %8s %9s %10s %13s%n";
+    private static final String FORMAT = "%-40s %-7s %-24s %8s %9s %10s %13s%n";
 
     private record Sample(double muslin, double tcp, double twoCopies) {}
 

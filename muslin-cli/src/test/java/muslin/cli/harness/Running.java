@@ -25,7 +25,7 @@ public final class Running {
     private final Collector output;
     private final Collector errors;
 
-    Running(ProcessBuilder builder, String script) {
+    public Running(ProcessBuilder builder, String script) {
         this.script = script;
         try {
             process = builder.redirectInput(new File("/dev/null")).start();

@@ -1,0 +1,16 @@
+package muslin.cli;
+
+import picocli.CommandLine.Command;
+
+import picocli.AutoComplete;
+
+/** {@code muslin completion}. */
+@Command(
+        description = "Print a script that completes commands and options in bash and zsh.",
+        footer = "%nLoad it with: source <(muslin completion)")
+final class CompletionCommand implements Runnable {
+    @Override
+    public void run() {
+        System.out.print(AutoComplete.bash("muslin", Main.commandLine(new String[0], null)));
+    }
+}
