@@ -1,8 +1,7 @@
 package muslin.cli;
 
-import picocli.CommandLine.Command;
-
 import picocli.AutoComplete;
+import picocli.CommandLine.Command;
 
 /** {@code muslin completion}. */
 @Command(

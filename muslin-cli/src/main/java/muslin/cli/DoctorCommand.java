@@ -1,18 +1,19 @@
 package muslin.cli;
 
-import java.util.concurrent.Callable;
-import picocli.CommandLine.Command;
-import muslin.Fabric;
-import java.nio.file.Files;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.Callable;
+import java.util.stream.Stream;
+import muslin.Fabric;
 import muslin.live.MemoryProbe;
 import muslin.text.Nearest;
 import org.jspecify.annotations.Nullable;
-import java.nio.file.Path;
-import java.util.stream.Stream;
-import static java.nio.charset.StandardCharsets.UTF_8;
+import picocli.CommandLine.Command;
 
 /** {@code muslin doctor}. */
 @Command(
@@ -43,8 +44,13 @@ final class DoctorCommand implements Callable<Integer> {
 
     @Override
     public Integer call() throws IOException, InterruptedException {
-        boolean provider = Files.exists(Path.of("/etc/libibverbs.d/rxe.driver")) || System.getenv("RDMAV_DRIVERS") != null;
-        check(provider, Grade.FAIL, "provider", "libibverbs has the rxe provider",
+        boolean provider =
+                Files.exists(Path.of("/etc/libibverbs.d/rxe.driver")) || System.getenv("RDMAV_DRIVERS") != null;
+        check(
+                provider,
+                Grade.FAIL,
+                "provider",
+                "libibverbs has the rxe provider",
                 "libibverbs lacks the rxe provider, so verbs programs find no device",
                 "sudo apt-get install ibverbs-providers");
         checkTools();
@@ -62,8 +68,13 @@ final class DoctorCommand implements Callable<Integer> {
                 .filter(tool -> !isInstalled(tool.getKey()))
                 .map(Map.Entry::getValue)
                 .toList();
-        check(absent.isEmpty(), Grade.WARN, "tools", "the demo's stock programs are installed",
-                "the demo lacks some of its stock programs", "sudo apt-get install " + String.join(" ", absent));
+        check(
+                absent.isEmpty(),
+                Grade.WARN,
+                "tools",
+                "the demo's stock programs are installed",
+                "the demo lacks some of its stock programs",
+                "sudo apt-get install " + String.join(" ", absent));
     }
 
     private static boolean isInstalled(String program) {
@@ -72,68 +83,122 @@ final class DoctorCommand implements Callable<Integer> {
     }
 
     private void checkMemory() throws IOException {
-        check(MemoryProbe.worksByDescriptor(), Grade.FAIL, "memory", "/proc/self/mem can be written",
+        check(
+                MemoryProbe.worksByDescriptor(),
+                Grade.FAIL,
+                "memory",
+                "/proc/self/mem can be written",
                 "/proc/self/mem cannot be written, so no data can reach a program",
                 "mount /proc read-write, or run outside this sandbox");
-        check(MemoryProbe.worksByPid(), Grade.WARN, "bulk copies", "process_vm_readv and process_vm_writev are allowed",
+        check(
+                MemoryProbe.worksByPid(),
+                Grade.WARN,
+                "bulk copies",
+                "process_vm_readv and process_vm_writev are allowed",
                 "process_vm_readv or process_vm_writev is forbidden, so large messages are slower",
                 "allow them in the seccomp profile; with Docker, add --cap-add SYS_PTRACE");
         String scope = setting("/proc/sys/kernel/yama/ptrace_scope");
-        check(!scope.matches("[23]"), Grade.WARN, "Yama", "a program can admit the fabric to its memory",
+        check(
+                !scope.matches("[23]"),
+                Grade.WARN,
+                "Yama",
+                "a program can admit the fabric to its memory",
                 "ptrace_scope is " + scope + ", so large messages are slower",
                 "sudo sysctl kernel.yama.ptrace_scope=1 (from 3, only by a reboot)");
-        check(!setting("/sys/kernel/mm/transparent_hugepage/enabled").contains("[never]"), Grade.WARN, "huge pages",
-                "they are not switched off", "they are switched off, so large messages may be slower",
+        check(
+                !setting("/sys/kernel/mm/transparent_hugepage/enabled").contains("[never]"),
+                Grade.WARN,
+                "huge pages",
+                "they are not switched off",
+                "they are switched off, so large messages may be slower",
                 "echo madvise | sudo tee /sys/kernel/mm/transparent_hugepage/enabled");
     }
 
     /** Empty if the kernel has no such thing. */
     private static String setting(String file) throws IOException {
-        return Files.isReadable(Path.of(file)) ? Files.readAllLines(Path.of(file)).getFirst() : "";
+        return Files.isReadable(Path.of(file))
+                ? Files.readAllLines(Path.of(file)).getFirst()
+                : "";
     }
 
     private void checkLimits() throws IOException {
         long files = limit("open files");
-        check(files >= FEW_FILES, Grade.WARN, "open files", "the fabric may have " + files,
+        check(
+                files >= FEW_FILES,
+                Grade.WARN,
+                "open files",
+                "the fabric may have " + files,
                 "the fabric may have only " + files + ", and needs several for each program",
                 "raise nofile in /etc/security/limits.conf; with Docker, add --ulimit nofile=65536");
-        check(limit("file size") >= DEVICE_BYTES, Grade.FAIL, "file size", "a device's sparse memory fits",
-                "the limit is below a device's 16 GiB of sparse memory", "ulimit -f unlimited");
-        check(limit("address space") == Long.MAX_VALUE, Grade.WARN, "address space", "it has no limit",
-                "it is limited, and the fabric maps 16 GiB for each open device", "ulimit -v unlimited");
+        check(
+                limit("file size") >= DEVICE_BYTES,
+                Grade.FAIL,
+                "file size",
+                "a device's sparse memory fits",
+                "the limit is below a device's 16 GiB of sparse memory",
+                "ulimit -f unlimited");
+        check(
+                limit("address space") == Long.MAX_VALUE,
+                Grade.WARN,
+                "address space",
+                "it has no limit",
+                "it is limited, and the fabric maps 16 GiB for each open device",
+                "ulimit -v unlimited");
         int cores = Runtime.getRuntime().availableProcessors();
-        check(cores > 1, Grade.WARN, "cores", "there are " + cores, "polling programs and the fabric must share one",
+        check(
+                cores > 1,
+                Grade.WARN,
+                "cores",
+                "there are " + cores,
+                "polling programs and the fabric must share one",
                 "give the machine or the container a second core");
     }
 
     /** The soft limit. */
     private static long limit(String name) throws IOException {
-        String value = Files.readString(Path.of("/proc/self/limits")).replaceFirst("(?s).*Max " + name + " +(\\w+).*", "$1");
+        String value =
+                Files.readString(Path.of("/proc/self/limits")).replaceFirst("(?s).*Max " + name + " +(\\w+).*", "$1");
         return value.equals("unlimited") ? Long.MAX_VALUE : Long.parseLong(value);
     }
 
     private void checkFabric() throws InterruptedException {
         try (Fabric fabric = new FabricFlags().startPrivate()) {
             print(Grade.OK, "fabric", "one starts in " + fabric.directory().getParent());
-            String trouble = troubleWith(fabric, "grep -q ACTIVE /sys/class/infiniband/*/ports/1/state && test $(uname -n) = node1");
-            check(trouble == null, Grade.FAIL, "shim", "a program sees its host and an active port",
+            String trouble = troubleWith(
+                    fabric, "grep -q ACTIVE /sys/class/infiniband/*/ports/1/state && test $(uname -n) = node1");
+            check(
+                    trouble == null,
+                    Grade.FAIL,
+                    "shim",
+                    "a program sees its host and an active port",
                     "a program sees no port: " + trouble,
                     "Muslin must lie on a file system without noexec, and be built for this machine's glibc");
             if (!failed && isInstalled("ibv_rc_pingpong")) {
                 trouble = troubleWith(fabric, TRANSFER);
-                check(trouble == null, Grade.FAIL, "transfer", "ibv_rc_pingpong moves data between two hosts",
+                check(
+                        trouble == null,
+                        Grade.FAIL,
+                        "transfer",
+                        "ibv_rc_pingpong moves data between two hosts",
                         "ibv_rc_pingpong has failed: " + trouble,
                         "mend the warnings above; then run it under 'muslin run' and ask 'muslin why'");
             }
         } catch (IOException failure) {
-            check(false, Grade.FAIL, "fabric", "", "none can start: " + failure,
+            check(
+                    false,
+                    Grade.FAIL,
+                    "fabric",
+                    "",
+                    "none can start: " + failure,
                     "set MUSLIN_TMPDIR to a short, writable directory without a space or colon in its path");
         }
     }
 
     /** What a failed script has printed, on one line. */
     private static @Nullable String troubleWith(Fabric fabric, String script) throws IOException, InterruptedException {
-        Process shell = fabric.command("node1", List.of("sh", "-c", script)).redirectErrorStream(true).start();
+        Process shell = fabric.command("node1", List.of("sh", "-c", script))
+                .redirectErrorStream(true)
+                .start();
         String output = new String(shell.getInputStream().readAllBytes(), UTF_8);
         return shell.waitFor() == 0 ? null : output.strip().replaceAll("\\s+", " ");
     }

@@ -17,7 +17,7 @@ import picocli.CommandLine.Option;
         name = "muslin",
         description = "A virtual InfiniBand cluster for unmodified RDMA programs, with no root, module or hardware.",
         synopsisSubcommandLabel = "COMMAND",
-versionProvider = Main.Version.class,
+        versionProvider = Main.Version.class,
         footer = "%nStart with 'muslin demo'. 'muslin COMMAND --help' says more.")
 public final class Main {
 
@@ -32,20 +32,20 @@ public final class Main {
     boolean help;
 
     @Option(
-        names = {"-V", "--version"},
-        versionHelp = true,
-        description = "Show the version.")
-boolean version;
+            names = {"-V", "--version"},
+            versionHelp = true,
+            description = "Show the version.")
+    boolean version;
 
-/** What the build has put into the jar's manifest. */
-static final class Version implements CommandLine.IVersionProvider {
-    @Override
-    public String[] getVersion() {
-        return new String[] {"muslin " + Main.class.getPackage().getImplementationVersion()};
+    /** What the build has put into the jar's manifest. */
+    static final class Version implements CommandLine.IVersionProvider {
+        @Override
+        public String[] getVersion() {
+            return new String[] {"muslin " + Main.class.getPackage().getImplementationVersion()};
+        }
     }
-}
 
-private Main() {}
+    private Main() {}
 
     public static void main(String[] arguments) {
         // A broken model must not linger half alive. The undertaker tells the programs and removes the files.
@@ -79,8 +79,8 @@ private Main() {}
         commands.put("console", new ConsoleCommand(fabric));
         commands.put("simulate", new SimulateCommand());
         commands.put("topology", new TopologyCommand());
-commands.put("doctor", new DoctorCommand());
-commands.put("completion", new CompletionCommand());
+        commands.put("doctor", new DoctorCommand());
+        commands.put("completion", new CompletionCommand());
         // Reading a command's annotations is much of the start-up time.
         if (arguments.length > 0 && commands.containsKey(arguments[0])) {
             commands.keySet().retainAll(List.of(arguments[0]));

@@ -1,17 +1,19 @@
 package muslin.cli;
 
-import java.nio.file.Files;
+import static org.junit.jupiter.api.Assertions.assertEquals;
+
 import java.io.IOException;
+import java.nio.file.Files;
 import java.util.List;
 import muslin.cli.harness.Running;
 import muslin.cli.harness.Stage;
 import org.junit.jupiter.api.Test;
-import static org.junit.jupiter.api.Assertions.assertEquals;
 
 class InstallationTest extends StageTest {
     @Test
     void theVersionIsThePoms() throws IOException {
-        String version = Files.readString(Stage.CHECKOUT.resolve("pom.xml")).replaceFirst("(?s).*?<version>(.*?)<.*", "$1");
+        String version =
+                Files.readString(Stage.CHECKOUT.resolve("pom.xml")).replaceFirst("(?s).*?<version>(.*?)<.*", "$1");
         assertEquals("muslin " + version + "\n", stage.run("muslin --version"));
     }
 
@@ -33,7 +35,12 @@ class InstallationTest extends StageTest {
     void theDoctorSaysHowToMend() {
         Running doctor = stage.start("ulimit -n 512 -f 1000000; MUSLIN_TMPDIR=/usr muslin doctor");
         assertEquals(1, doctor.status(), doctor::toString);
-        for (String phrase : List.of("warn  open files", "only 512", "to mend: ulimit -f unlimited", "fail  fabric", "to mend: set MUSLIN_TMPDIR")) {
+        for (String phrase : List.of(
+                "warn  open files",
+                "only 512",
+                "to mend: ulimit -f unlimited",
+                "fail  fabric",
+                "to mend: set MUSLIN_TMPDIR")) {
             assertContains(phrase, doctor.output());
         }
     }

@@ -34,7 +34,7 @@ final class LiveModel extends Model {
         String name = "run." + Integer.toHexString(new SplittableRandom().nextInt());
         try {
             installation = Installation.in(FabricDirectory.pathOf(name).resolve("bundle"));
-            live = LiveFabric.start(name, cluster, installation);
+            live = LiveFabric.start(name, cluster, null, installation);
         } catch (IOException failure) {
             throw new UncheckedIOException(failure.getMessage(), failure);
         } catch (InterruptedException interrupted) {

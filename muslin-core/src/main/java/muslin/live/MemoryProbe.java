@@ -1,14 +1,14 @@
 package muslin.live;
 
-import java.lang.foreign.Arena;
-import java.nio.channels.FileChannel;
+import static java.lang.foreign.ValueLayout.JAVA_LONG;
+
 import java.io.IOException;
+import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
+import java.nio.channels.FileChannel;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
 import java.util.stream.Stream;
-
-import static java.lang.foreign.ValueLayout.JAVA_LONG;
 
 /** Tries the two ways into a program's memory on this process's own, which is under the same system call filter. */
 public final class MemoryProbe {
@@ -30,7 +30,8 @@ public final class MemoryProbe {
     public static boolean worksByPid() {
         try (Arena arena = Arena.ofConfined()) {
             MemorySegment word = arena.allocate(JAVA_LONG);
-            long vector = arena.allocateFrom(JAVA_LONG, word.address(), Long.BYTES).address();
+            long vector =
+                    arena.allocateFrom(JAVA_LONG, word.address(), Long.BYTES).address();
             return Stream.of(Libc.PROCESS_VM_READV, Libc.PROCESS_VM_WRITEV)
                     .allMatch(copy -> copy.call(ProcessHandle.current().pid(), vector, 1, vector, 1, 0) == Long.BYTES);
         }

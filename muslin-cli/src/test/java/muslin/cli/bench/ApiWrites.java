@@ -1,13 +1,13 @@
 package muslin.cli.bench;
 
+import java.nio.file.Path;
 import muslin.api.Cq;
 import muslin.api.Device;
 import muslin.api.Muslin;
-import java.nio.file.Path;
 import muslin.api.Qp;
 import muslin.api.Region;
-import muslin.cli.harness.Running;
 import muslin.api.Slice;
+import muslin.cli.harness.Running;
 import muslin.cli.harness.Stage;
 
 /** What {@code ib_write_bw} does, through the Java API: one QP, 128 writes in flight, one pair of buffers. */
@@ -18,7 +18,8 @@ public final class ApiWrites {
 
     /** In a JVM of its own with the default options, as a user's would be. Gives GB/s by the wall clock. */
     static double measureApart(String time, int bytes, long messages) {
-        String classPath = System.getProperty("java.class.path") + ":" + Stage.CHECKOUT.resolve("target/dist/lib/muslin.jar");
+        String classPath =
+                System.getProperty("java.class.path") + ":" + Stage.CHECKOUT.resolve("target/dist/lib/muslin.jar");
         var java = new ProcessBuilder(
                 Path.of(System.getProperty("java.home"), "bin", "java").toString(),
                 "--enable-native-access=ALL-UNNAMED",
@@ -38,7 +39,9 @@ public final class ApiWrites {
         public static void main(String[] arguments) {
             int bytes = Integer.parseInt(arguments[1]);
             long messages = Long.parseLong(arguments[2]);
-            try (Muslin fabric = arguments[0].equals("live") ? Muslin.builder().live() : Muslin.builder().virtual()) {
+            try (Muslin fabric = arguments[0].equals("live")
+                    ? Muslin.builder().live()
+                    : Muslin.builder().virtual()) {
                 Device client = fabric.open("node2");
                 Device server = fabric.open("node1");
                 Cq completions = client.createCq();

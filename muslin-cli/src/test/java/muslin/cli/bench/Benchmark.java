@@ -51,7 +51,8 @@ public final class Benchmark {
             }
             otherWork();
             javaApi();
-latency(); ucx();
+            latency();
+            ucx();
         }
         idle("idle, after the benchmark");
         stage.run("muslin down");
@@ -80,22 +81,22 @@ latency(); ucx();
     }
 
     /** Each ratio is to the stock tool's own figure of the same round. */
-private void javaApi() {
-    for (int bytes : new int[] {64, 65536}) {
-        String size = size(bytes);
-        if (selected("Java API write " + size)) {
-            long messages = Math.min(1_000_000, MESSAGE_BUDGET_BYTES / bytes);
-            double stock = perftest("ib_write_bw -N -s " + bytes, messages, bytes)[3] * (1 << 20) / 1e9;
-            for (String time : List.of("live", "virtual")) {
-                double own = ApiWrites.measureApart(time, bytes, messages);
-                table.add("Java API write " + size + ", " + time, "GB/s", own, 0, 0);
-                table.add("Java API write " + size + ", " + time + " / stock", "ratio", own / stock, 0, 0);
+    private void javaApi() {
+        for (int bytes : new int[] {64, 65536}) {
+            String size = size(bytes);
+            if (selected("Java API write " + size)) {
+                long messages = Math.min(1_000_000, MESSAGE_BUDGET_BYTES / bytes);
+                double stock = perftest("ib_write_bw -N -s " + bytes, messages, bytes)[3] * (1 << 20) / 1e9;
+                for (String time : List.of("live", "virtual")) {
+                    double own = ApiWrites.measureApart(time, bytes, messages);
+                    table.add("Java API write " + size + ", " + time, "GB/s", own, 0, 0);
+                    table.add("Java API write " + size + ", " + time + " / stock", "ratio", own / stock, 0, 0);
+                }
             }
         }
     }
-}
 
-private void otherWork() {
+    private void otherWork() {
         rate("ib_write_bw 64 KiB, 1024 QPs", "ib_write_bw -N -q 1024 -t 8", 65536, 64);
         captured("whole packets", 0);
         captured("headers", 64);
