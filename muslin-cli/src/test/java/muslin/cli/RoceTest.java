@@ -154,6 +154,20 @@ class RoceTest extends FabricTest {
     }
 
     @Test
+    void eachPortOfAHostHasItsOwnAddress() {
+        String received = stage.run("""
+            muslin run --kind roce -t star:2,ports=2 -- bash -ec '
+            port=/sys/class/infiniband/muslin0/ports/2
+            grep -qx roce1 $port/gid_attrs/ndevs/1
+            rping -s -a ${MUSLIN_ADDRESS%.*}.3 -V -C 10 -S 10000 >&2 &
+            for try in {1..50}; do sleep 0.2; muslin on node2 rping -c -a ${MUSLIN_ADDRESS%.*}.3 -V -C 10 -S 10000 && break; done >&2
+            cat $port/counters/port_rcv_data'
+            """);
+
+        assertTrue(4 * Long.parseLong(received.strip()) > 100_000, received);
+    }
+
+    @Test
     void builtInTrafficGetsThroughCorruption() {
         stage.run("muslin fault corrupt node5 --rate 1%");
         JsonNode result = json("muslin traffic pair node4 node5 --size 4MB --json");

@@ -9,11 +9,13 @@ import static org.junit.jupiter.api.Assertions.assertNotEquals;
 
 import java.io.IOException;
 import java.util.List;
+import java.util.Set;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import muslin.cli.harness.Namespaces;
 import muslin.cli.harness.Running;
 import muslin.cli.harness.Stage;
+import muslin.cli.harness.Tshark;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
@@ -177,6 +179,20 @@ class UdpTest extends RealPeerTest {
         assertEquals(2, refused.status(), refused::toString);
         assertContains(message, refused.errors());
         assertEquals(2, stage.leftFiles().size());
+    }
+
+    @Test
+    void aCaptureAndTheCountersShowThePeersOwnAddresses() {
+        Running capture = stage.start("muslin capture --name near node1 --count 20 -w peer.pcap");
+        Running.await(() -> capture.errors().contains("\n"), capture::toString);
+
+        check(RPING, true);
+
+        capture.succeed();
+        assertEquals(
+                Set.of(List.of(NEAR, FAR, "4791"), List.of(FAR, NEAR, "4791")),
+                Set.copyOf(Tshark.fields(stage, "peer.pcap", "ip.src", "ip.dst", "udp.dstport")));
+        assertContains("node1:1, " + NEAR + ", ACTIVE", stage.run("muslin counters --name near node1"));
     }
 
     private long overflows() {

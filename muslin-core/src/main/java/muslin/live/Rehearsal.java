@@ -2,6 +2,7 @@ package muslin.live;
 
 import muslin.cluster.Cluster;
 import muslin.cluster.ClusterOptions;
+import muslin.cluster.FabricKind;
 import muslin.cluster.TopologySpec;
 import muslin.cluster.WriteStream;
 import muslin.engine.Engine;
@@ -14,15 +15,19 @@ import muslin.transport.VerbsException;
 final class Rehearsal extends Thread {
     private static final long BYTES = 2L << 30;
 
-    Rehearsal() {
+    private final FabricKind kind;
+
+    Rehearsal(FabricKind kind) {
         super("muslin-rehearsal");
+        this.kind = kind;
         setDaemon(true);
     }
 
     @Override
     public void run() {
         var engine = new Engine();
-        var cluster = new Cluster(engine, ClusterOptions.of(TopologySpec.parse("star:2")), LiveFabric.COPY_HOLD_PS);
+        var cluster = new Cluster(
+                engine, ClusterOptions.of(TopologySpec.parse("star:2")).withKind(kind), LiveFabric.COPY_HOLD_PS);
         try {
             new WriteStream(engine, cluster.hosts().get(0), cluster.hosts().get(1), BYTES, _ -> {}).start();
         } catch (VerbsException impossible) {

@@ -78,12 +78,23 @@ public final class CopyBatch {
     }
 
     Copy addBytes(Dma.Stream stream, byte[] data, int at, HostMemory target, long to, int length) {
-        Copy copy = append(stream, null, target, to, length);
+        Copy copy = stream.last;
+        if (copy != null
+                && !copy.endsMessage
+                && copy.source == null
+                && copy.stagedAt + copy.length == heldBytes
+                && copy.target == target
+                && copy.targetAddress + copy.length == to) {
+            copy.length += length;
+            bytes += length;
+        } else {
+            copy = append(stream, null, target, to, length);
+            copy.stagedAt = heldBytes;
+        }
         if (held.length < heldBytes + length) {
             held = Arrays.copyOf(held, MAX_BYTES);
         }
         System.arraycopy(data, at, held, heldBytes, length);
-        copy.stagedAt = heldBytes;
         heldBytes += length;
         return copy;
     }

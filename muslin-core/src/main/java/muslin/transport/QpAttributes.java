@@ -98,12 +98,16 @@ public final class QpAttributes {
                 .collect(joining(", "));
     }
 
-    /** Also resolves the routes that the mask selects. */
+    /** Also resolves the routes that the mask selects, and lowers what may be lowered. */
     void checkValues(int mask, Transport transport) throws VerbsException {
         checkRange(mask, PKEY_INDEX, pkeyIndex, PortAddress.PKEYS - 1, "pkey_index");
         checkRange(mask, TIMEOUT, timeout, 31, "timeout");
         checkRange(mask, RETRY_COUNT, retryCount, 7, "retry_cnt");
         checkRange(mask, RNR_RETRY, rnrRetry, 7, "rnr_retry");
+        if (transport.realPeers != null) {
+            // perftest asks for as many as the peer's adapter can answer, and fewer are always safe.
+            maxReads = Math.min(maxReads, Limits.READS_IN_FLIGHT);
+        }
         checkRange(mask, MAX_READS, maxReads, Limits.READS_IN_FLIGHT, "max_rd_atomic");
         checkRange(mask, MAX_PEER_READS, maxPeerReads, Limits.READS_IN_FLIGHT, "max_dest_rd_atomic");
         checkRange(mask, MIN_RNR_TIMER, minRnrTimer, 31, "min_rnr_timer");
