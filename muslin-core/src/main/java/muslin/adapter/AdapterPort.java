@@ -199,6 +199,7 @@ public final class AdapterPort extends EndPort implements TransportPort, Port.Cl
 
     @Override
     public void receive(Packet packet) {
+        link.laneMap().restoreLevel(packet);
         if (diversion == null) {
             receivePath().arrive(packet, false);
         } else {

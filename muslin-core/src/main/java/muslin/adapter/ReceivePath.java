@@ -35,6 +35,7 @@ public final class ReceivePath {
     private @Nullable Timer overflowCheck;
     private long servicePs;
     private boolean prescans;
+    private boolean bouncesOnOverflow;
 
     ReceivePath(Engine engine, AdapterPort port) {
         this.engine = engine;
@@ -48,6 +49,7 @@ public final class ReceivePath {
                 "a ring in use was laid out anew");
         servicePs += changed.servicePs() - settings.servicePs();
         settings = changed;
+        bouncesOnOverflow = changed.bouncesOnOverflow();
         contexts = new ReceiveContext[1 + changed.dataContexts()];
     }
 
@@ -62,6 +64,14 @@ public final class ReceivePath {
 
     public void setPrescan(boolean on) {
         prescans = on;
+    }
+
+    public boolean bouncesOnOverflow() {
+        return bouncesOnOverflow;
+    }
+
+    public void setBouncesOnOverflow(boolean on) {
+        bouncesOnOverflow = on;
     }
 
     public List<ContextDump> dump() {
@@ -131,7 +141,7 @@ public final class ReceivePath {
                         packet,
                         Discard.BUFFER_OVERRUN,
                         Cause.of("the port's buffer has overflowed: the host is too slow"));
-        if (settings.bouncesOnOverflow()) {
+        if (bouncesOnOverflow) {
             overflowCheck = overflowCheck != null ? overflowCheck : new Timer(engine, port.link()::retrain);
             if (!overflowCheck.isRunning()) {
                 overflowCheck.start(OVERFLOW_CHECK_PS - Math.floorMod(engine.nowPs(), OVERFLOW_CHECK_PS));

@@ -61,6 +61,11 @@ public final class Throttle {
         return shift << MULTIPLIER_BITS | multiplier;
     }
 
+    /** The time stamps of the logs. */
+    public static int ticks(long timePs) {
+        return (int) Long.divideUnsigned(timePs, TICK_PS);
+    }
+
     public static long largestPacketPs(Port port) {
         return port.rate().wireTimePs(Mtu.bytes(port.rules().mtuCode()) + LARGEST_OVERHEAD_BYTES);
     }

@@ -99,7 +99,7 @@ public final class Cluster {
                 Topology.Address planned = addresses.get(i);
                 EndPort port = nodes.get(node).endPorts().get(i);
                 if (planned.lid() != 0) {
-                    port.address().presetLids(planned.lid(), planned.lmc());
+                    port.address().setLids(planned.lid(), planned.lmc());
                 }
                 if (planned.lmc() != 0) {
                     lmcs.put(port, planned.lmc());

@@ -15,7 +15,7 @@ public enum FabricKind {
     public Dialect dialect() {
         return switch (this) {
             case INFINIBAND -> Dialect.INFINIBAND;
-            case OMNI_PATH -> Dialect.INFINIBAND;
+            case OMNI_PATH -> new OmniPathDialect();
             case ROCE -> new RoceDialect();
         };
     }

@@ -110,7 +110,7 @@ public final class ConnectionManager implements MadPort.Listener {
         var connection = new Connection(this, request);
         if (CmRequest.TRANSPORT.get(request.bytes(), AT) != CmRequest.TRANSPORT_RC) {
             connection.reject(Cm.REJECT_TRANSPORT, new byte[0]);
-        } else if (!Mtu.isValid(connection.path().mtu())) {
+        } else if (!Mtu.isValid(connection.path().mtu(), address.mtuCap())) {
             connection.reject(Cm.REJECT_MTU, new byte[0]);
         } else {
             admit(CmRequest.SERVICE_ID.get(request.bytes(), AT), connection.peers(), connection);

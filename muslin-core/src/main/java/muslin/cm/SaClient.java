@@ -107,7 +107,7 @@ public final class SaClient implements MadPort.Listener {
 
     @Override
     public boolean take(Mad mad) {
-        Pending query = mad.get(Mad.CLASS) == Sa.CLASS && mad.isResponse()
+        Pending query = mad.get(Mad.CLASS) == Sa.CLASS && mad.isResponse() && !mad.isOmniPath()
                 ? pending.remove(Mad.TRANSACTION.get(mad.bytes(), 0))
                 : null;
         if (query == null) {

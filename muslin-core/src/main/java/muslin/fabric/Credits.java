@@ -15,6 +15,7 @@ final class Credits {
     private long[] returning = new long[2 * 3];
 
     private int count;
+    private int capacity = BUFFER_BLOCKS;
     private int available = BUFFER_BLOCKS;
 
     static int blocksFor(Packet packet) {
@@ -28,6 +29,16 @@ final class Credits {
         }
         available -= wanted;
         return true;
+    }
+
+    int capacity() {
+        return capacity;
+    }
+
+    /** What is in use stays so. */
+    void resize(int blocksInAll) {
+        available += blocksInAll - capacity;
+        capacity = blocksInAll;
     }
 
     void overdraw(int wanted) {
@@ -71,6 +82,6 @@ final class Credits {
     /** The blocks that packets occupy. */
     int inUse(long nowPs) {
         collect(nowPs);
-        return BUFFER_BLOCKS - available;
+        return capacity - available;
     }
 }

@@ -15,6 +15,9 @@ public abstract class EndPort implements MadPort {
         /** A link of the switch has come up or gone down. */
         void linkChanged();
 
+        /** A link of the node goes on at another width or speed. */
+        void rateChanged();
+
         void capabilitiesChanged();
 
         void integrityLost(Port port);
@@ -60,6 +63,18 @@ public abstract class EndPort implements MadPort {
 
     public final ManagementKey managementKey() {
         return managementKey;
+    }
+
+    public final void clearViolations(boolean ofManagementKey, boolean ofPkeys, boolean ofQkeys) {
+        if (ofManagementKey) {
+            managementKey.clearViolations();
+        }
+        if (ofPkeys) {
+            address.clearPkeyViolations();
+        }
+        if (ofQkeys) {
+            address.clearQkeyViolations();
+        }
     }
 
     public final boolean ledIsOn() {

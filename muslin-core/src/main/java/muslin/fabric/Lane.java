@@ -22,6 +22,10 @@ final class Lane {
     /** The wait that the counter does not have yet. */
     long waitedPs;
 
+    /** Null until the lane loses a packet. */
+    @Nullable
+    Counters<LaneLoss> losses;
+
     /** Runs while the head waits, if its life is limited. */
     @Nullable
     Timer headLife;
@@ -38,9 +42,9 @@ final class Lane {
     // another kind comes or someone looks, which saves each hop a dozen cache misses.
     private int tallySl;
     private boolean tallyIsMulticast;
-    private long sentWords;
+    private long sentData;
     private long sentPackets;
-    private long receivedWords;
+    private long receivedData;
     private long receivedPackets;
 
     Lane(int vl) {
@@ -49,13 +53,13 @@ final class Lane {
 
     void countSent(Port port, Packet packet) {
         openTally(port, packet);
-        sentWords += packet.words();
+        sentData += port.layer().dataUnits(packet);
         sentPackets++;
     }
 
     void countReceived(Port port, Packet packet) {
         openTally(port, packet);
-        receivedWords += packet.words();
+        receivedData += port.layer().dataUnits(packet);
         receivedPackets++;
     }
 
@@ -72,9 +76,9 @@ final class Lane {
         if (sentPackets == 0 && receivedPackets == 0) {
             return;
         }
-        count(port, PortCounter.XMIT_DATA, sentWords);
+        count(port, PortCounter.XMIT_DATA, sentData);
         count(port, PortCounter.XMIT_PACKETS, sentPackets);
-        count(port, PortCounter.RCV_DATA, receivedWords);
+        count(port, PortCounter.RCV_DATA, receivedData);
         count(port, PortCounter.RCV_PACKETS, receivedPackets);
         port.counters.add(
                 tallyIsMulticast ? PortCounter.MULTICAST_XMIT_PACKETS : PortCounter.UNICAST_XMIT_PACKETS, sentPackets);
@@ -82,12 +86,12 @@ final class Lane {
                 tallyIsMulticast ? PortCounter.MULTICAST_RCV_PACKETS : PortCounter.UNICAST_RCV_PACKETS,
                 receivedPackets);
         if (vl != Lrh.MANAGEMENT_VL) {
-            port.levels().add(true, tallySl, sentWords);
-            port.levels().add(false, tallySl, receivedWords);
+            port.levels().add(true, tallySl, sentData);
+            port.levels().add(false, tallySl, receivedData);
         }
-        sentWords = 0;
+        sentData = 0;
         sentPackets = 0;
-        receivedWords = 0;
+        receivedData = 0;
         receivedPackets = 0;
     }
 
@@ -95,5 +99,12 @@ final class Lane {
     void count(Port port, PortCounter counter, long amount) {
         counters.add(counter, amount);
         port.counters.add(counter, amount);
+    }
+
+    Counters<LaneLoss> losses() {
+        if (losses == null) {
+            losses = new Counters<>(LaneLoss.values().length);
+        }
+        return losses;
     }
 }

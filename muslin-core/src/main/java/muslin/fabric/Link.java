@@ -50,12 +50,14 @@ public final class Link {
         train();
     }
 
-    /** Recovers from an error at another rate, without going down. */
+    /** Recovers from an error at another rate, without going down if both ends tolerate it. */
     public void retrainTo(LinkRate rate) {
         limit = rate;
         LinkRate agreed = isPlugged() ? agreedRate() : null;
         if (agreed == null || one.state() == PortState.DOWN) {
             train();
+        } else if (!one.toleratesWidth(agreed.width()) || !other.toleratesWidth(agreed.width())) {
+            bounce();
         } else if (!agreed.equals(one.rate())) {
             one.recoverAt(agreed);
             other.recoverAt(agreed);

@@ -12,7 +12,7 @@ import org.jspecify.annotations.Nullable;
  * supports what its cable does, and everything slower.
  */
 public final class LinkChoices {
-    private static final int[] WIDTHS = {12, 8, 4, 2, 1};
+    private static final int[] WIDTHS = {12, 8, 4, 3, 2, 1};
 
     private final Port port;
 
@@ -30,9 +30,14 @@ public final class LinkChoices {
         return link == null ? port.rate() : link.fullRate();
     }
 
-    /** 2x came with HDR. */
+    /** InfiniBand's 2x came with HDR. */
     public int supportedWidths() {
         LinkRate best = best();
+        if (port.layer().hasWidth(3)) {
+            return IntStream.rangeClosed(1, best.width())
+                    .map(LinkChoices::widthCode)
+                    .sum();
+        }
         int code = best.widthCode();
         boolean hasTwo = best.width() > 2 && best.speed().extendedCode() >= LinkSpeed.HDR.extendedCode();
         return (best.width() == 2 ? code | 1 : andBelow(code)) | (hasTwo ? widthCode(2) : 0);
@@ -96,7 +101,7 @@ public final class LinkChoices {
         return (speed.extendedCode() == 0 ? speeds() & speed.baseCode() : extendedSpeeds() & speed.extendedCode()) != 0;
     }
 
-    private static int widthCode(int lanes) {
+    public static int widthCode(int lanes) {
         return LinkRate.of(lanes, LinkSpeed.SDR).widthCode();
     }
 

@@ -12,6 +12,9 @@ import java.util.regex.Pattern;
 public record LinkRate(int width, LinkSpeed speed, long femtosecondsPerByte) {
     public static final LinkRate DEFAULT = of(4, LinkSpeed.HDR);
 
+    /** Its lanes of 25 Gb/s go by the name EDR here, and those of 12.5 Gb/s by FDR. */
+    public static final LinkRate OMNI_PATH = of(4, LinkSpeed.EDR);
+
     private static final double FEMTOSECONDS_PER_BYTE_AT_1_GBPS = 8e6;
     private static final double SLOWEST_GBPS = 0.001;
     private static final double FASTEST_GBPS = 1200;
@@ -79,10 +82,11 @@ public record LinkRate(int width, LinkSpeed speed, long femtosecondsPerByte) {
         return width * speed.nominalGbps;
     }
 
-    /** The width as PortInfo and verbs code it. */
+    /** The width as InfiniBand's PortInfo and verbs code it. They have no 3x, which gets a bit beyond theirs. */
     public int widthCode() {
         return switch (width) {
             case 1 -> 1;
+            case 3 -> 32;
             case 4 -> 2;
             case 8 -> 4;
             case 12 -> 8;

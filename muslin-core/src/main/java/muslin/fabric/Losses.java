@@ -4,7 +4,6 @@ import muslin.engine.Cause;
 import muslin.engine.Journal;
 import muslin.wire.Lrh;
 import muslin.wire.Mad;
-import muslin.wire.Mtu;
 import muslin.wire.Packet;
 
 /** Why a port cannot send a packet, and whether a loss is worth a user's attention. */
@@ -20,7 +19,7 @@ final class Losses {
                     Discard.NO_LANE,
                     Cause.of("the port's SL-to-VL table gives SL %d no working lane", packet.sl()));
         } else {
-            int mtu = Mtu.bytes(port.rules().mtuCode());
+            int mtu = port.rules().mtuBytes(vl);
             port.discard(
                     packet,
                     Discard.NEIGHBOR_MTU,
@@ -45,7 +44,7 @@ final class Losses {
     /** Discovery tries ports without knowing what is there, and a trap is sent whether or not a way is left. */
     static Journal.Kind kindOf(Packet packet) {
         boolean trap = packet.vl() == Lrh.MANAGEMENT_VL
-                && packet.payloadBytes() == Mad.BYTES
+                && packet.payloadBytes() >= Mad.HEADER.bytes()
                 && Mad.METHOD.get(packet.heldPayload(), 0) == Mad.TRAP;
         return trap || packet.dlid() == Lrh.PERMISSIVE_LID ? Journal.Kind.ROUTINE_DROP : Journal.Kind.DROP;
     }

@@ -25,7 +25,7 @@ public final class Marker {
     }
 
     /** A packet that was marked. */
-    public record Event(int slid, int dlid, int sl, long timePs) {}
+    public record Event(int slid, int dlid, int sl, int channel, long timePs) {}
 
     /** The latest marks, oldest first. The count and the ports cover those since the last reading. */
     public record Log(List<Event> events, long count, BitSet ports) {}
@@ -35,6 +35,7 @@ public final class Marker {
     private final @Nullable Rule[] ownRules;
     private final long[] loggedFlows = new long[LOGGED_EVENTS];
     private final int[] loggedLevels = new int[LOGGED_EVENTS];
+    private final int[] loggedChannels = new int[LOGGED_EVENTS];
     private final long[] loggedPs = new long[LOGGED_EVENTS];
     private final BitSet markedPorts = new BitSet();
     private SplittableRandom random;
@@ -89,13 +90,15 @@ public final class Marker {
             return;
         }
         // A port whose peer's buffer is filling is not the cause, and its packets may be bound elsewhere.
-        boolean isRoot = port.lane(vl).credits.inUse(nowPs) <= Credits.BUFFER_BLOCKS / 2;
+        boolean isRoot =
+                port.lane(vl).credits.inUse(nowPs) <= port.lane(vl).credits.capacity() / 2;
         if ((isRoot || victims.get(port.number())) && random.nextInt(applied.markingRate + 1) == 0) {
             Bth.FECN.set(packet.headers, packet.bthAt(), true);
             port.count(vl, PortCounter.MARKED_FECN);
             int slot = (int) (marks++ % LOGGED_EVENTS);
             loggedFlows[slot] = packet.flow();
             loggedLevels[slot] = packet.sl();
+            loggedChannels[slot] = packet.channel;
             loggedPs[slot] = nowPs;
             markedPorts.set(port.number());
         }
@@ -105,7 +108,11 @@ public final class Marker {
         List<Event> events = LongStream.range(Math.max(0, marks - LOGGED_EVENTS), marks)
                 .mapToInt(mark -> (int) (mark % LOGGED_EVENTS))
                 .mapToObj(slot -> new Event(
-                        Flow.slid(loggedFlows[slot]), Flow.dlid(loggedFlows[slot]), loggedLevels[slot], loggedPs[slot]))
+                        Flow.slid(loggedFlows[slot]),
+                        Flow.dlid(loggedFlows[slot]),
+                        loggedLevels[slot],
+                        loggedChannels[slot],
+                        loggedPs[slot]))
                 .toList();
         var log = new Log(events, marks - marksAtReading, (BitSet) markedPorts.clone());
         marksAtReading = marks;

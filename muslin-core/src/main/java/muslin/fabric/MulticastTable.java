@@ -42,6 +42,21 @@ public final class MulticastTable {
         return true;
     }
 
+    /** A bit for each of so many ports, up to 64. */
+    public long mask(int lid, int firstPort, int count) {
+        long[] words = ports(lid).get(firstPort, firstPort + count).toLongArray();
+        return words.length == 0 ? 0 : words[0];
+    }
+
+    /** The bits of ports that do not exist are ignored. */
+    public void setMask(int lid, int firstPort, int count, long mask) {
+        BitSet members = ports(lid);
+        for (int bit = 0; bit < count && firstPort + bit <= portCount; bit++) {
+            members.set(firstPort + bit, (mask >> bit & 1) != 0);
+        }
+        setPorts(lid, members);
+    }
+
     /** The entries above it are not used. 0 sets no limit, and the last unicast LID leaves no entry in use. */
     public int topLid() {
         return topLid;

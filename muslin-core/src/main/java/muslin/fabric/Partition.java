@@ -9,7 +9,6 @@ import muslin.wire.PortAddress;
 
 /** A partition as a configuration gives it: a key of 15 bits, and the GUIDs of its members' ports. */
 public record Partition(int key, Set<Long> fullMembers, Set<Long> limitedMembers) {
-    private static final int DEFAULT_KEY = Pkey.DEFAULT & Pkey.PARTITION;
 
     public Partition {
         if (key < 1 || key > Pkey.PARTITION) {
@@ -20,9 +19,7 @@ public record Partition(int key, Set<Long> fullMembers, Set<Long> limitedMembers
     }
 
     /**
-     * Gives each adapter's port its keys, and makes the switch's port that faces it enforce them. The default key comes
-     * first and goes to every port, since the manager is reached by it. If that partition is listed, all but its full
-     * members are limited ones.
+     * Gives each adapter's port its keys, and makes the switch's port that faces it enforce them. The keys that a port starts with come first and stay, since the manager is reached by them. If such a partition is listed, all but its full members are limited ones.
      */
     public static void install(List<Partition> partitions, List<? extends Node> nodes) {
         for (Node node : nodes) {
@@ -35,12 +32,16 @@ public record Partition(int key, Set<Long> fullMembers, Set<Long> limitedMembers
     }
 
     private static void install(List<Partition> partitions, PortAddress address, Port port) {
-        var keys = new ArrayList<>(List.of(Pkey.DEFAULT));
+        var keys = new ArrayList<Integer>();
+        for (int index = 0; address.pkey(index) != 0; index++) {
+            keys.add(address.pkey(index));
+        }
+        List<Integer> inborn = keys.stream().map(key -> key & Pkey.PARTITION).toList();
         for (Partition partition : partitions) {
             boolean full = partition.fullMembers.contains(address.guid());
             int own = partition.key | (full ? Pkey.FULL_MEMBER : 0);
-            if (partition.key == DEFAULT_KEY) {
-                keys.set(0, own);
+            if (inborn.contains(partition.key)) {
+                keys.set(inborn.lastIndexOf(partition.key), own);
             } else if (full || partition.limitedMembers.contains(address.guid())) {
                 keys.add(own);
             }

@@ -2,12 +2,15 @@ package muslin.fabric;
 
 import static java.util.Objects.requireNonNull;
 
+import java.util.Arrays;
 import java.util.List;
 import java.util.stream.Stream;
 import muslin.engine.Cause;
 import muslin.engine.Counters;
 import muslin.engine.Engine;
 import muslin.wire.Lrh;
+import muslin.wire.Mad;
+import muslin.wire.Mtu;
 import muslin.wire.Packet;
 import org.jspecify.annotations.Nullable;
 
@@ -70,7 +73,16 @@ public final class Port implements Packet.Receiver {
     private @Nullable List<LinkTap> taps;
     private LinkRate rate = LinkRate.DEFAULT;
     private PortState state = PortState.DOWN;
-    private long headLifePs = Engine.NEVER;
+    private LinkLayer layer = LinkLayer.INFINIBAND;
+    private @Nullable Handshake handshake;
+    private @Nullable FirstErrors firstErrors;
+
+    /** Null until a manager asks, and each data lane has its usual part. */
+    @Nullable
+    BufferShares shares;
+
+    /** By lane. Null while no head's life is limited. */
+    private long @Nullable [] headLivesPs;
 
     public Port(Engine engine, Node node, int number, Client client) {
         this.engine = engine;
@@ -83,6 +95,35 @@ public final class Port implements Packet.Receiver {
         counters = new Counters<>(PortCounter.COUNT);
         lanes = new Lane[LANES];
         choices = new LinkChoices(this);
+    }
+
+    /** Before the port is cabled. A switch's port 0 has no link, and waits in Init at once. */
+    public void speakOmniPath() {
+        layer = LinkLayer.OMNI_PATH;
+        rules.setMtuCap(layer.mtuCap());
+        rules.setMtuCode(Lrh.MANAGEMENT_VL, Mtu.codeOf(Mad.LONGEST_BYTES));
+        laneMap.channels = new Channels();
+        handshake = new Handshake(this);
+        rate = LinkRate.OMNI_PATH;
+        state = number == 0 ? PortState.INIT : state;
+    }
+
+    public LinkLayer layer() {
+        return layer;
+    }
+
+    /** Only an Omni-Path port has one. */
+    public Handshake handshake() {
+        return requireNonNull(handshake);
+    }
+
+    /** Whether the link may change to this width without training again. */
+    boolean toleratesWidth(int lanesLeft) {
+        boolean tolerates = handshake == null || handshake.toleratesWidth(lanesLeft);
+        if (!tolerates) {
+            handshake().announceDown(Handshake.WIDTH_POLICY);
+        }
+        return tolerates;
     }
 
     void plug(Link cable, Port other) {
@@ -100,7 +141,13 @@ public final class Port implements Packet.Receiver {
 
     /** Null takes the link down. */
     void setLink(@Nullable LinkRate trained) {
+
         state = trained == null ? PortState.DOWN : PortState.INIT;
+        if (handshake != null && trained != null) {
+            handshake.trained(trained);
+        } else if (handshake != null) {
+            handshake.wentDown();
+        }
         if (trained == null) {
             counters.increment(PortCounter.LINK_DOWNED);
             transmitter.reconsider();
@@ -116,6 +163,16 @@ public final class Port implements Packet.Receiver {
     void recoverAt(LinkRate changed) {
         counters().increment(PortCounter.LINK_ERROR_RECOVERIES);
         rate = changed;
+        endPort().report(EndPort.Reporter::rateChanged);
+    }
+
+    /** Goes back to Init while the link stays up, as when the fabric had not been managed yet. */
+    public void awaitManager() {
+        if (state != PortState.DOWN) {
+            state = PortState.INIT;
+            transmitter.reconsider();
+            node.announce(this);
+        }
     }
 
     boolean isDisabled() {
@@ -226,6 +283,35 @@ public final class Port implements Packet.Receiver {
         }
     }
 
+    /** Null for a lane that has lost nothing. */
+    public @Nullable Counters<LaneLoss> laneLosses(int vl) {
+        Lane lane = lanes[vl];
+        return lane == null ? null : lane.losses;
+    }
+
+    public FirstErrors firstErrors() {
+        if (firstErrors == null) {
+            firstErrors = new FirstErrors();
+        }
+        return firstErrors;
+    }
+
+    public BufferShares bufferShares() {
+        if (shares == null) {
+            shares = new BufferShares(this);
+        }
+        return shares;
+    }
+
+    void resizeLanes() {
+        for (Lane lane : lanes) {
+            if (lane != null) {
+                lane.credits.resize(bufferShares().capacity(lane.vl));
+            }
+        }
+        transmitter.reconsider();
+    }
+
     public LevelCounters levelCounters() {
         updateCounters();
         return levels();
@@ -272,13 +358,26 @@ public final class Port implements Packet.Receiver {
         return laneMap;
     }
 
-    public long headLifePs() {
-        return headLifePs;
+    public long headLifePs(int vl) {
+        return headLivesPs == null ? Engine.NEVER : headLivesPs[vl];
     }
 
     /** How long a packet may be held up at the head of a lane before it is discarded, or {@link Engine#NEVER}. */
+    public void setHeadLifePs(int vl, long lifePs) {
+        if (lifePs != headLifePs(vl)) {
+            if (headLivesPs == null) {
+                headLivesPs = new long[LANES];
+                Arrays.fill(headLivesPs, Engine.NEVER);
+            }
+            headLivesPs[vl] = lifePs;
+        }
+    }
+
+    /** For all lanes. */
     public void setHeadLifePs(long lifePs) {
-        headLifePs = lifePs;
+        for (int vl = 0; vl < LANES; vl++) {
+            setHeadLifePs(vl, lifePs);
+        }
     }
 
     /** How long the port rests after each data packet. */
@@ -317,7 +416,7 @@ public final class Port implements Packet.Receiver {
     boolean carries(int vl, Packet packet) {
         return vl == Lrh.MANAGEMENT_VL
                 ? state != PortState.DOWN
-                : state == PortState.ACTIVE && vl != LaneMap.NO_LANE && rules.fits(packet);
+                : state == PortState.ACTIVE && vl != LaneMap.NO_LANE && rules.fits(vl, packet);
     }
 
     void transmit(Lane lane, Packet packet, long sentPs) {
@@ -351,7 +450,7 @@ public final class Port implements Packet.Receiver {
 
     /** The packet came in as these bytes, which have failed their check. */
     public void arriveDamaged(Packet packet, byte[] wire, Cause cause) {
-        lane(packet.vl()).count(this, PortCounter.RCV_DATA, packet.words());
+        lane(packet.vl()).count(this, PortCounter.RCV_DATA, layer.dataUnits(packet));
         count(packet.vl(), PortCounter.RCV_PACKETS);
         for (int i = 0; taps != null && i < taps.size(); i++) {
             taps.get(i).receivedDamaged(wire);
@@ -385,9 +484,15 @@ public final class Port implements Packet.Receiver {
 
     /** Ends a packet that holds no buffer of this port's. */
     public void discard(Packet packet, Discard reason, Cause cause) {
+        countError(packet, reason);
+        drop(packet, cause);
+    }
+
+    /** For a packet that someone else ends. */
+    public void countError(Packet packet, Discard reason) {
         counters.increment(reason.summary);
         discards().increment(reason);
-        drop(packet, cause);
+        firstErrors().note(reason, packet);
     }
 
     void drop(Packet packet, Cause cause) {
@@ -419,8 +524,16 @@ public final class Port implements Packet.Receiver {
         Lane lane = lanes[vl];
         if (lane == null) {
             lane = lanes[vl] = new Lane(vl);
+            if (shares != null) {
+                lane.credits.resize(shares.capacity(vl));
+            }
         }
         latestLane = lane;
         return lane;
+    }
+
+    @Nullable
+    Lane usedLane(int vl) {
+        return lanes[vl];
     }
 }

@@ -9,11 +9,18 @@ import org.jspecify.annotations.Nullable;
 
 /** Which packets a port refuses, and how much trouble it bears, as a manager has set it. */
 public final class PortRules {
-    private int mtuCode = Mtu.MAX_CODE;
+    /** Times a value of four bits, this gives it to all lanes. */
+    private static final long EVERY_LANE = 0x1111_1111_1111_1111L;
+
+    private int mtuCap = Mtu.MAX_CODE;
+
+    // Four bits for each lane, VL0 in the lowest.
+    private long mtuCodes = Mtu.MAX_CODE * EVERY_LANE;
+    private long stallCounts;
     private @Nullable PkeyTable partitions;
     private boolean checksInbound;
     private boolean checksOutbound;
-    private byte stallCount;
+
     private byte errorThreshold;
     private byte overrunThreshold;
 
@@ -22,15 +29,48 @@ public final class PortRules {
 
     PortRules() {}
 
-    /** Of the largest payload that the port sends. */
-    public int mtuCode() {
-        return mtuCode;
+    private static int ofLane(long values, int vl) {
+        return (int) (values >>> (4 * vl)) & 0xF;
     }
 
-    /** False, and nothing changes, if there is no such MTU. */
+    private static long withLane(long values, int vl, int value) {
+        return (values & ~(0xFL << (4 * vl))) | (long) value << (4 * vl);
+    }
+
+    void setMtuCap(int code) {
+        mtuCap = code;
+        setMtuCode(code);
+    }
+
+    /** Of the largest payload that the port sends on any data lane. */
+    public int mtuCode() {
+        int largest = 1;
+        for (int vl = 0; vl < Port.DATA_LANES; vl++) {
+            largest = Math.max(largest, mtuCode(vl));
+        }
+        return largest;
+    }
+
+    /** With 0 the lane sends nothing. */
+    public int mtuCode(int vl) {
+        return ofLane(mtuCodes, vl);
+    }
+
+    public int mtuBytes(int vl) {
+        return mtuCode(vl) == 0 ? 0 : Mtu.bytes(mtuCode(vl));
+    }
+
+    /** For all lanes. False, and nothing changes, if there is no such MTU. */
     public boolean setMtuCode(int code) {
-        mtuCode = Mtu.isValid(code) ? code : mtuCode;
-        return Mtu.isValid(code);
+        boolean valid = Mtu.isValid(code, mtuCap);
+        mtuCodes = valid ? code * EVERY_LANE : mtuCodes;
+        return valid;
+    }
+
+    /** False if there is no such MTU, and the lane then has the largest. */
+    public boolean setMtuCode(int vl, int code) {
+        mtuCodes = withLane(mtuCodes, vl, Math.clamp(code, 0, mtuCap));
+        return mtuCode(vl) == code;
     }
 
     /** What a switch's port checks packets against. An end port's own keys are in its address. */
@@ -55,12 +95,17 @@ public final class PortRules {
     }
 
     /** After this many packets in a row have outlived HOQLife, a lane stops waiting for a while. 0 is never. */
-    public int stallCount() {
-        return stallCount;
+    public int stallCount(int vl) {
+        return ofLane(stallCounts, vl);
     }
 
+    /** For all lanes. */
     public void setStallCount(int packets) {
-        stallCount = (byte) Math.clamp(packets, 0, 7);
+        stallCounts = Math.clamp(packets, 0, 7) * EVERY_LANE;
+    }
+
+    public void setStallCount(int vl, int packets) {
+        stallCounts = withLane(stallCounts, vl, Math.clamp(packets, 0, 7));
     }
 
     /** By how many the damaged packets may outnumber the sound ones before the link's integrity is lost. 0 is any. */
@@ -91,8 +136,9 @@ public final class PortRules {
         return exceeded;
     }
 
-    boolean fits(Packet packet) {
-        return packet.payloadBytes() <= Mtu.bytes(mtuCode);
+    boolean fits(int vl, Packet packet) {
+        int code = mtuCode(vl);
+        return code != 0 && packet.payloadBytes() <= Mtu.bytes(code);
     }
 
     boolean letsIn(Packet packet) {

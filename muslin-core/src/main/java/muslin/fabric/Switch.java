@@ -169,7 +169,7 @@ public final class Switch extends Node {
         for (int i = 0; members != null && i < members.length; i++) {
             if (members[i] != from.number()) {
                 if (previous != 0) {
-                    outputs[previous].enqueue(packet.copy(), 0);
+                    outputs[previous].enqueue(packet.copy(), from.number(), 0);
                 }
                 previous = members[i];
             }
@@ -234,6 +234,7 @@ public final class Switch extends Node {
 
         private void leave(Packet packet, int out) {
             Port own = ownPort();
+            own.laneMap().laneOf(0, packet);
             own.lane(packet.vl()).countSent(own, packet);
             if (hasPort(out)) {
                 outputs[out].enqueue(packet, 0);
@@ -250,6 +251,7 @@ public final class Switch extends Node {
         }
 
         void receive(Packet packet, int arrivalPort) {
+            ownPort().laneMap().restoreLevel(packet);
             ownPort().countReceived(packet);
             int out = portOnward(packet, arrivalPort);
             if (out >= 0) {

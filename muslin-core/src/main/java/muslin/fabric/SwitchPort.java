@@ -103,7 +103,12 @@ final class SwitchPort implements Port.Client {
     }
 
     void enqueue(Packet packet, int inputPort) {
-        int vl = port.laneMap().laneOf(inputPort, packet);
+        enqueue(packet, inputPort, inputPort);
+    }
+
+    /** A copy of a multicast packet goes by the tables of the port that it came by, but holds no buffer there. */
+    void enqueue(Packet packet, int cameBy, int inputPort) {
+        int vl = port.laneMap().laneOf(cameBy, packet);
         if (vl == LaneMap.NO_LANE && inputPort != 0) {
             owner.port(inputPort)
                     .discardArrival(
@@ -127,7 +132,7 @@ final class SwitchPort implements Port.Client {
         if (lane.firstTurn == null) {
             lane.lone = packet;
             lane.loneFrom = from;
-        } else if (lane.inputOf(from).size() < UNCREDITED_PACKETS) {
+        } else if (from != null || lane.inputOf(from).size() < UNCREDITED_PACKETS) {
             lane.add(packet, lane.inputOf(from));
         } else {
             port.discard(

@@ -88,8 +88,10 @@ final class Transmitter extends Event {
 
     void giveCredits(Lane lane, int blocks, long atPs) {
         lane.credits.giveBack(blocks, atPs);
-        if ((starvedLanes & (1 << lane.vl)) != 0) {
-            starvedLanes &= ~(1 << lane.vl);
+        // What one lane returns to a pool may be what another waits for.
+        int helped = port.shares == null ? 1 << lane.vl : -1;
+        if ((starvedLanes & helped) != 0) {
+            starvedLanes &= ~helped;
             resumeAt(lane.credits.nextArrivalPs());
         }
     }
@@ -150,6 +152,7 @@ final class Transmitter extends Event {
         } else if (loops) {
             packet.travel(engine, loop, busyUntilPs, busyUntilPs);
         } else {
+            lane.losses().increment(LaneLoss.DISCARDED);
             Losses.discardUncarried(port, vl, packet);
         }
         return blocks;
@@ -157,15 +160,32 @@ final class Transmitter extends Event {
 
     private boolean mayGo(Lane lane, int blocks) {
         boolean served = arbiter == null || arbiter.serves(lane.vl);
-        if (served && lane.credits.take(blocks, engine.nowPs())) {
+        BufferShares shares = port.shares;
+        boolean pooled = shares == null || shares.hasRoom(lane, blocks, engine.nowPs());
+        if (served && pooled && lane.credits.take(blocks, engine.nowPs())) {
             return true;
         }
-        if (served && lane.credits.areReturning()) {
-            resumeAt(lane.credits.nextArrivalPs());
-        } else {
+        if (!served || !(pooled ? awaitsCredits(lane) : awaitsAnyCredits())) {
             starvedLanes |= 1 << lane.vl;
         }
         return false;
+    }
+
+    /** False if none are on their way. */
+    private boolean awaitsCredits(Lane lane) {
+        if (lane.credits.areReturning()) {
+            resumeAt(lane.credits.nextArrivalPs());
+        }
+        return lane.credits.areReturning();
+    }
+
+    private boolean awaitsAnyCredits() {
+        boolean any = false;
+        for (int vl = 0; vl < Port.DATA_LANES; vl++) {
+            Lane lane = port.usedLane(vl);
+            any |= lane != null && awaitsCredits(lane);
+        }
+        return any;
     }
 
     private void takeOff(int vl, Packet packet, long untilPs) {
@@ -191,12 +211,12 @@ final class Transmitter extends Event {
         waitingLanes |= 1 << lane.vl;
         lane.head = packet;
         lane.waitCountedPs = engine.nowPs();
-        if (port.headLifePs() != Engine.NEVER) {
+        if (port.headLifePs(lane.vl) != Engine.NEVER) {
             if (lane.headLife == null) {
                 lane.headLife = new Timer(engine, () -> expire(lane));
             }
             lane.stalled &= engine.nowPs() - lane.stalledUntilPs < 0;
-            lane.headLife.start(lane.stalled ? 0 : port.headLifePs());
+            lane.headLife.start(lane.stalled ? 0 : port.headLifePs(lane.vl));
         }
     }
 
@@ -239,8 +259,8 @@ final class Transmitter extends Event {
         if (durationPs == 0) {
             return 0;
         }
-        long tickPs = port.rate().tickPs();
-        counters.add(PortCounter.XMIT_WAIT, durationPs / tickPs);
+        long tickPs = port.layer().tickPs(port.rate());
+        counters.add(PortCounter.XMIT_WAIT, port.layer().xmitWait(durationPs / tickPs, port.rate()));
         return durationPs % tickPs;
     }
 
@@ -248,16 +268,19 @@ final class Transmitter extends Event {
         Packet packet = requireNonNull(lane.head);
         endWait(lane);
         takeOff(lane.vl, packet, engine.nowPs());
+        lane.losses().increment(LaneLoss.DISCARDED);
+        lane.losses().increment(LaneLoss.EXPIRED);
         port.discard(
                 packet,
                 Discard.HEAD_OF_QUEUE_LIFETIME,
                 lane.stalled
                         ? Cause.of("VL%d is stalled: too many packets in a row outlived the port's HOQLife", lane.vl)
                         : Cause.of("it waited at the head of VL%d for longer than the port's HOQLife", lane.vl));
-        if (!lane.stalled && ++lane.expiries == port.rules().stallCount() && port.headLifePs() != Engine.NEVER) {
+        long lifePs = port.headLifePs(lane.vl);
+        if (!lane.stalled && ++lane.expiries == port.rules().stallCount(lane.vl) && lifePs != Engine.NEVER) {
             lane.expiries = 0;
             lane.stalled = true;
-            lane.stalledUntilPs = engine.nowPs() + STALL_LIFETIMES * port.headLifePs();
+            lane.stalledUntilPs = engine.nowPs() + STALL_LIFETIMES * lifePs;
         }
         starvedLanes &= ~(1 << lane.vl);
         resumeAt(engine.nowPs());

@@ -120,7 +120,7 @@ final class DeviceQueries {
                 .set("state", link.state().code())
                 .set("phys_state", link.physicalState())
                 .set("max_mtu", Mtu.MAX_CODE)
-                .set("active_mtu", link.rules().mtuCode())
+                .set("active_mtu", Math.min(link.rules().mtuCode(), Mtu.MAX_CODE))
                 .set("sm_sl", address.smSl())
                 .set("max_vl_num", PortView.VL_CODE)
                 .set("subnet_timeout", address.subnetTimeout())

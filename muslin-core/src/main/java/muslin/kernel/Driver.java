@@ -13,7 +13,7 @@ interface Driver {
     static Driver of(FabricKind kind) {
         return switch (kind) {
             case INFINIBAND -> INFINIBAND;
-            case OMNI_PATH -> INFINIBAND;
+            case OMNI_PATH -> new Hfi1Driver();
             case ROCE -> new RoceDriver();
         };
     }

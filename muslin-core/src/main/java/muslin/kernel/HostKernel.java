@@ -43,8 +43,7 @@ public final class HostKernel {
         refusals = new Refusals(engine.journal(), host.name());
         for (AdapterPort port : host.ports()) {
             int index = umadPorts.size();
-            umadPorts.add(
-                    new UmadPort(engine, host.mads().get(index), port.address().port(), index));
+            umadPorts.add(new UmadPort(engine, host.mads().get(index), port.address(), index));
         }
         cm = new RdmaCm(this);
         host.adapters().forEach(adapter -> PortEvents.watch(adapter, contexts));

@@ -35,10 +35,15 @@ final class UmadAgent {
         KernelException.require(!messenger.isSending(message), Errno.EINVAL, "the transaction is pending");
         KernelException.require(!messenger.isFull(), Errno.ENOMEM, "too many requests await an answer");
         boolean segmented = messenger.segments(message);
-        KernelException.require(segmented || bytes.length <= Mad.BYTES, Errno.EINVAL, "not one MAD");
-        int shortest = segmented ? Rmpp.dataAt(message.get(Mad.CLASS)) : Mad.BYTES;
+        KernelException.require(
+                segmented || bytes.length <= Math.min(message.capacity(), port.longestMad),
+                Errno.EINVAL,
+                "not one MAD");
+        int length = segmented
+                ? Math.max(bytes.length, Rmpp.dataAt(message.get(Mad.CLASS)))
+                : Math.max(Math.ceilDiv(bytes.length, Long.BYTES) * Long.BYTES, message.leastBytes());
         messenger.send(
-                bytes.length < shortest ? message.with(Arrays.copyOf(bytes, shortest)) : message,
+                bytes.length < length ? message.with(Arrays.copyOf(bytes, length)) : message,
                 timeoutMs * Engine.MILLISECOND,
                 retries,
                 onTimeout);

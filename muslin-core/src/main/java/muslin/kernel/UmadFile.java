@@ -26,7 +26,7 @@ final class UmadFile extends OpenFile {
     UmadFile(Machine machine, UmadPort port) throws KernelException {
         this.port = port;
         signal = machine.newChute();
-        inbox = new UmadInbox(signal, () -> headerBytes);
+        inbox = new UmadInbox(signal, () -> headerBytes + port.longestMad);
     }
 
     @Override
@@ -36,7 +36,8 @@ final class UmadFile extends OpenFile {
 
     @Override
     public void describe(StructValue traits) {
-        traits.set("device", device(HostKernel.MAJOR, port.minor)).set("record_bytes", UmadHeader.BYTES + Mad.BYTES);
+        traits.set("device", device(HostKernel.MAJOR, port.minor))
+                .set("record_bytes", UmadHeader.BYTES + port.longestMad);
     }
 
     @Override

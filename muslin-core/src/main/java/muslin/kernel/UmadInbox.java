@@ -3,7 +3,6 @@ package muslin.kernel;
 import java.util.ArrayDeque;
 import java.util.function.IntSupplier;
 import muslin.abi.Errno;
-import muslin.wire.Mad;
 
 /**
  * What waits to be read from a umad descriptor. Single MADs go onto the descriptor itself, so reading them takes no call.
@@ -11,19 +10,20 @@ import muslin.wire.Mad;
  * before it calls.
  */
 final class UmadInbox {
-    /** A socket holds five times as many. */
+    /** A socket holds half as many again, even of the longest. */
     private static final int MAX_PASSED = 32;
 
     private final Machine.Chute signal;
-    private final IntSupplier headerBytes;
+    private final IntSupplier singleBytes;
     private final ArrayDeque<byte[]> waiting = new ArrayDeque<>(2);
 
     /** Since the descriptor was last known to be empty. */
     private int passed;
 
-    UmadInbox(Machine.Chute signal, IntSupplier headerBytes) {
+    /** It is told the length of the longest single MAD with its header. */
+    UmadInbox(Machine.Chute signal, IntSupplier singleBytes) {
         this.signal = signal;
-        this.headerBytes = headerBytes;
+        this.singleBytes = singleBytes;
     }
 
     void post(byte[] record) {
@@ -45,7 +45,7 @@ final class UmadInbox {
     }
 
     private int singleBytes() {
-        return headerBytes.getAsInt() + Mad.BYTES;
+        return singleBytes.getAsInt();
     }
 
     /** A long message that does not fit stays, and its first segment tells the program how much room to make. */

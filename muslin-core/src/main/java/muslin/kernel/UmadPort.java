@@ -6,12 +6,14 @@ import muslin.abi.Errno;
 import muslin.engine.Engine;
 import muslin.wire.Mad;
 import muslin.wire.MadPort;
+import muslin.wire.PortAddress;
 
 /** Routes the MADs that arrive at a port to the agents that programs have registered there. */
 final class UmadPort implements MadPort.Listener {
     final Engine engine;
     final MadPort mads;
     final int number;
+    final int longestMad;
 
     /** Counts through all ports of the host. */
     final int minor;
@@ -19,11 +21,12 @@ final class UmadPort implements MadPort.Listener {
     private final Map<Integer, UmadAgent> agentsByTag = new LinkedHashMap<>();
     private int lastTag;
 
-    UmadPort(Engine engine, MadPort mads, int number, int minor) {
+    UmadPort(Engine engine, MadPort mads, PortAddress address, int minor) {
         this.minor = minor;
         this.engine = engine;
         this.mads = mads;
-        this.number = number;
+        number = address.port();
+        longestMad = address.longestMad();
         mads.listen(this);
     }
 

@@ -3,16 +3,17 @@ package muslin.live;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import java.lang.foreign.ValueLayout;
-import muslin.abi.ShimProtocol;
+import muslin.abi.Umad;
 import muslin.kernel.KernelException;
 import muslin.kernel.Machine;
+import muslin.wire.Mad;
 
 /** A socket pair: the program polls one end, and a byte from the other makes it readable. So does the fabric's end. */
 final class SocketSignal implements Machine.Chute {
     private static final MemorySegment TOKEN = Arena.global().allocate(1);
 
     private static final ThreadLocal<MemorySegment> RECORD =
-            ThreadLocal.withInitial(() -> Arena.ofAuto().allocate(ShimProtocol.PARCEL_BYTES));
+            ThreadLocal.withInitial(() -> Arena.ofAuto().allocate((long) Umad.HEADER.bytes() + Mad.LONGEST_BYTES));
 
     private final int ownEnd;
     private int programsEnd;

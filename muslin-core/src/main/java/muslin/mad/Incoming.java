@@ -1,6 +1,7 @@
 package muslin.mad;
 
 import java.io.ByteArrayOutputStream;
+import java.util.Arrays;
 import java.util.HashMap;
 import java.util.Map;
 import muslin.engine.Engine;
@@ -57,9 +58,10 @@ final class Incoming {
         for (Mad next = early.remove(received + 1); next != null; next = early.remove(received + 1)) {
             boolean last = next.get(Rmpp.LAST) != 0;
             long counted = Rmpp.LENGTH_OR_WINDOW.read(next.bytes(), 0);
-            int end = last && counted <= Rmpp.PAYLOAD_BYTES ? Rmpp.HEADER.bytes() + (int) counted : Mad.BYTES;
+            int end =
+                    last && counted <= Rmpp.payloadBytes(next) ? Rmpp.HEADER.bytes() + (int) counted : next.capacity();
             int from = received++ == 0 ? 0 : dataAt;
-            whole.write(next.bytes(), from, Math.max(end, dataAt) - from);
+            whole.write(Arrays.copyOf(next.bytes(), next.capacity()), from, Math.max(end, dataAt) - from);
             if (whole.size() > Messenger.MAX_MESSAGE_BYTES) {
                 end();
                 messenger.reply(next, Rmpp.STOP, Rmpp.RESOURCES_EXHAUSTED, 0, 0);

@@ -36,7 +36,8 @@ final class Outgoing {
         key = Messenger.Key.ofSend(message, message.isResponse());
         timer = new Timer(messenger.engine, this::expire);
         dataAt = Rmpp.dataAt(message.get(Mad.CLASS));
-        segments = segmented ? Math.max(1, Math.ceilDiv(message.bytes().length - dataAt, Mad.BYTES - dataAt)) : 0;
+        segments =
+                segmented ? Math.max(1, Math.ceilDiv(message.bytes().length - dataAt, message.capacity() - dataAt)) : 0;
     }
 
     int bytes() {
@@ -57,10 +58,10 @@ final class Outgoing {
 
     private Mad segment(int number) {
         byte[] whole = message.bytes();
-        int room = Mad.BYTES - dataAt;
+        int room = message.capacity() - dataAt;
         int from = dataAt + (number - 1) * room;
         int padding = dataAt + segments * room - whole.length;
-        byte[] bytes = new byte[Mad.BYTES];
+        byte[] bytes = new byte[message.capacity()];
         System.arraycopy(whole, 0, bytes, 0, dataAt);
         System.arraycopy(whole, from, bytes, dataAt, Math.min(room, whole.length - from));
         Rmpp.VERSION.set(bytes, 0, Rmpp.ONLY_VERSION);
@@ -72,7 +73,7 @@ final class Outgoing {
         Rmpp.SEGMENT.set(bytes, 0, number);
         int counted = number == 1 ? segments : 1;
         Rmpp.LENGTH_OR_WINDOW.set(
-                bytes, 0, number == 1 || number == segments ? counted * Rmpp.PAYLOAD_BYTES - padding : 0);
+                bytes, 0, number == 1 || number == segments ? counted * Rmpp.payloadBytes(message) - padding : 0);
         return message.with(bytes);
     }
 

@@ -44,6 +44,9 @@ public final class MadRouter implements MadPort {
     public void send(Mad mad) {
         if (mad.get(Mad.CLASS) == Mad.CLASS_DIRECTED && startsDirected(mad)) {
             step(mad, true);
+        } else if (mad.isOmniPath() && !mad.isSubnetManagement() && mad.route().dlid() == Lrh.PERMISSIVE_LID) {
+            // This is how a port that may have no LID yet is asked for its own counters.
+            deliver(mad);
         } else {
             port.send(mad);
         }
@@ -51,7 +54,7 @@ public final class MadRouter implements MadPort {
 
     /** A route may begin and end with a part that goes by LID. */
     private static boolean startsDirected(Mad mad) {
-        return mad.get(isReturning(mad) ? DirectedRoute.DLID : DirectedRoute.SLID) == Lrh.PERMISSIVE_LID;
+        return DirectedRoute.Form.of(mad.bytes()).lid(mad.bytes(), !isReturning(mad)) == Lrh.PERMISSIVE_LID;
     }
 
     private static boolean isReturning(Mad mad) {
@@ -67,7 +70,7 @@ public final class MadRouter implements MadPort {
     private static int portOnward(Packet packet, int arrivalPort) {
         boolean directed = packet.dlid() == Lrh.PERMISSIVE_LID
                 && packet.vl() == Lrh.MANAGEMENT_VL
-                && packet.payloadBytes() == Mad.BYTES
+                && packet.payloadBytes() >= DirectedRoute.omniPathDataAt(Mad.CLASS_DIRECTED)
                 && packet.source() == null
                 && Mad.CLASS.get(packet.heldPayload(), 0) == Mad.CLASS_DIRECTED;
         return directed && canStep(packet.heldPayload()) && leadsOn(packet.heldPayload())
@@ -96,10 +99,11 @@ public final class MadRouter implements MadPort {
         boolean returning = Mad.RETURNING.isSet(smp, 0);
         int pointer = Mad.HOP_POINTER.get(smp, 0);
         int next = nextPointer(smp);
-        int pathAt = returning ? DirectedRoute.RETURN_PATH_AT : DirectedRoute.INITIAL_PATH_AT;
+        DirectedRoute.Form form = DirectedRoute.Form.of(smp);
+        int pathAt = returning ? form.returnPathAt() : form.initialPathAt();
         int out = leadsOn(smp) ? Byte.toUnsignedInt(smp[pathAt + next]) : -1;
         if (!returning && pointer > 0) {
-            smp[DirectedRoute.RETURN_PATH_AT + pointer] = (byte) arrivalPort;
+            smp[form.returnPathAt() + pointer] = (byte) arrivalPort;
         }
         Mad.HOP_POINTER.set(smp, 0, next);
         return out;
@@ -122,7 +126,7 @@ public final class MadRouter implements MadPort {
             port.send(mad.via(Route.local(out, Lrh.PERMISSIVE_LID, 0)));
             return true;
         }
-        int lid = mad.get(returning ? DirectedRoute.SLID : DirectedRoute.DLID);
+        int lid = DirectedRoute.Form.of(mad.bytes()).lid(mad.bytes(), returning);
         if (lid == Lrh.PERMISSIVE_LID || port.address().owns(lid)) {
             return deliver(mad);
         }

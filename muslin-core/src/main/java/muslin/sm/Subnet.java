@@ -178,7 +178,7 @@ final class Subnet {
     }
 
     private static int mtu(Port link) {
-        return link.rules().mtuCode();
+        return Math.min(link.rules().mtuCode(), Mtu.MAX_CODE);
     }
 
     private static int rateCode(double gbps) {

@@ -8,6 +8,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Consumer;
+import java.util.stream.Stream;
 import muslin.engine.Engine;
 import muslin.engine.Timer;
 import muslin.fabric.EndPort;
@@ -23,7 +24,7 @@ import muslin.wire.ib.SmInfo;
 import org.jspecify.annotations.Nullable;
 
 /** Gives out LIDs, routes the switches and activates the links. It lives at one end port, where it answers SMInfo. */
-public final class SubnetManager implements MadPort.Listener {
+public final class SubnetManager {
     /** From a link's change to the sweep that deals with it. */
     public static final long SWEEP_DELAY_PS = Engine.MILLISECOND;
 
@@ -36,6 +37,7 @@ public final class SubnetManager implements MadPort.Listener {
     private final EndPort home;
     private final MadPort mads;
     private int activity;
+    private boolean inCharge = true;
     private Map<EndPort, Integer> wantedLmcs = Map.of();
 
     /** The cables and LIDs that the tables were made for. */
@@ -61,8 +63,33 @@ public final class SubnetManager implements MadPort.Listener {
         Consumer<Port> watcher = this::notice;
         nodes.forEach(node -> node.watch(watcher));
         home.hostManager(true);
-        mads.listen(this);
-        mads.listen(administrator);
+        mads.listen(mad -> inCharge && (take(mad) || administrator.take(mad)));
+    }
+
+    public boolean isInCharge() {
+        return inCharge;
+    }
+
+    /** For good. The ports keep their LIDs, and wait in Init for another manager. */
+    public void resign() {
+        inCharge = false;
+        sweep.cancel();
+        home.hostManager(false);
+        for (Node node : nodes) {
+            node.endPorts().forEach(port -> port.address().setSmLid(0));
+        }
+        allPorts().forEach(Port::awaitManager);
+    }
+
+    /** Returns what SMInfo's ActCount has come to. */
+    public int countActivity() {
+        return ++activity;
+    }
+
+    private Stream<Port> allPorts() {
+        return Stream.concat(
+                nodes.stream().flatMap(node -> node.ports().stream()),
+                switches.stream().map(Switch::ownPort));
     }
 
     private void notice(Port port) {
@@ -73,7 +100,7 @@ public final class SubnetManager implements MadPort.Listener {
 
     /** For a change that no link announces, such as another LID. */
     public void sweepSoon() {
-        if (!sweep.isRunning()) {
+        if (inCharge && !sweep.isRunning()) {
             sweep.start(SWEEP_DELAY_PS);
         }
     }
@@ -85,12 +112,10 @@ public final class SubnetManager implements MadPort.Listener {
             routedFor = now;
             Routing.route(switches, topLid);
         }
-        for (Node node : nodes) {
-            for (Port port : node.ports()) {
-                port.advanceTo(PortState.ARMED);
-                port.advanceTo(PortState.ACTIVE);
-            }
-        }
+        allPorts().forEach(port -> {
+            port.advanceTo(PortState.ARMED);
+            port.advanceTo(PortState.ACTIVE);
+        });
         administrator.linksChanged();
     }
 
@@ -135,21 +160,21 @@ public final class SubnetManager implements MadPort.Listener {
         return inputs;
     }
 
-    @Override
-    public boolean take(Mad mad) {
+    private boolean take(Mad mad) {
         if (mad.isSubnetManagement() && !mad.isResponse() && mad.get(Mad.METHOD) == Mad.TRAP) {
             Mad.METHOD.set(mad.bytes(), 0, Mad.TRAP_REPRESS);
             mads.send(mad);
             return true;
         }
         boolean asksForSmInfo = mad.isSubnetManagement()
+                && !mad.isOmniPath()
                 && !mad.isResponse()
                 && mad.get(Mad.METHOD) == Mad.GET
                 && mad.get(Mad.ATTRIBUTE) == SmInfo.ID;
         if (asksForSmInfo) {
             byte[] bytes = mad.bytes();
             Arrays.fill(bytes, Mad.DATA_AT, Mad.DATA_AT + SmInfo.LAYOUT.bytes(), (byte) 0);
-            activity++;
+            countActivity();
             describe(bytes, Mad.DATA_AT);
             mads.send(mad.answered(Mad.OK));
         }

@@ -25,7 +25,7 @@ public final class CopyBatch {
     private static final int BULK_COPIES = 16;
     private static final int CACHE_LINE = 64;
 
-    private static final int MAX_BYTES = FULL_BYTES + 2 * Mtu.MAX_BYTES;
+    private static final int MAX_BYTES = FULL_BYTES + 2 * Mtu.MAX_CONNECTED_BYTES;
 
     /** Where a batch's bytes lie between reading and writing. Reusing one keeps them in the core's cache. */
     public static final class Bench {

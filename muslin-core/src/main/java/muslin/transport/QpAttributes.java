@@ -115,7 +115,7 @@ public final class QpAttributes {
         checkRange(mask, ALTERNATE_PATH, alternatePkeyIndex, PortAddress.PKEYS - 1, "alt_pkey_index");
         checkRange(mask, ALTERNATE_PATH, alternateTimeout, 31, "alt_timeout");
         VerbsException.require(
-                !has(mask, MTU) || Mtu.isValid(mtuCode),
+                !has(mask, MTU) || Mtu.isValid(mtuCode, transport.mtuCap()),
                 "path_mtu is not one of IBV_MTU_256 to IBV_MTU_4096, which are 1 to 5");
         if (has(mask, PORT)) {
             transport.checkPort("port_num", port);

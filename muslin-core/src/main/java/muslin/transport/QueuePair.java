@@ -288,7 +288,7 @@ public final class QueuePair {
     }
 
     int mtuBytes() {
-        return Mtu.bytes(attributes.mtuCode);
+        return Math.min(Mtu.bytes(attributes.mtuCode), Mtu.MAX_CONNECTED_BYTES);
     }
 
     Cause mtuMismatch(int payloadBytes) {

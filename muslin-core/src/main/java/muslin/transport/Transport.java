@@ -150,6 +150,11 @@ public final class Transport {
         }
     }
 
+    /** The code of the largest MTU, which all ports share. */
+    int mtuCap() {
+        return port(1).address().mtuCap();
+    }
+
     void checkPort(String attribute, int number) throws VerbsException {
         if (!hasPort(number)) {
             throw new VerbsException(

@@ -12,7 +12,9 @@ public final class Lrh {
     public static final Field SL = LAYOUT.field("SL", 8, 4);
     public static final Field NEXT_HEADER = LAYOUT.field("LNH", 14, 2);
     public static final Field DLID = LAYOUT.field("DLID", 16, 16);
-    public static final Field PACKET_WORDS = LAYOUT.field("PktLen", 37, 11);
+    /** Only Omni-Path's packets are long enough for the highest bit, which InfiniBand reserves. */
+    public static final Field PACKET_WORDS = LAYOUT.field("PktLen", 36, 12);
+
     public static final Field SLID = LAYOUT.field("SLID", 48, 16);
 
     public static final int NEXT_IS_BTH = 2;

@@ -4,6 +4,8 @@ import java.util.Arrays;
 import muslin.bits.Field;
 import muslin.bits.Layout;
 import muslin.bits.LongField;
+import muslin.wire.ib.DirectedRoute;
+import muslin.wire.ib.Rmpp;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -12,7 +14,15 @@ import org.jspecify.annotations.Nullable;
  */
 @SuppressWarnings("ArrayRecordComponent") // The bytes are edited in place as a MAD is routed and answered.
 public record Mad(byte[] bytes, Route route, int peerQpn, int qkey, int pkeyIndex) {
+    /** Of every InfiniBand MAD. */
     public static final int BYTES = 256;
+
+    /** An Omni-Path MAD has any length up to this. */
+    public static final int LONGEST_BYTES = 2048;
+
+    /** Omni-Path's base version, and that of its classes. */
+    public static final int OMNI_PATH_VERSION = 0x80;
+
     public static final Layout HEADER = new Layout("MAD", 24);
     public static final Field BASE_VERSION = HEADER.field("BaseVersion", 0, 8);
     public static final Field CLASS = HEADER.field("MgmtClass", 8, 8);
@@ -79,6 +89,28 @@ public record Mad(byte[] bytes, Route route, int peerQpn, int qkey, int pkeyInde
         return isSubnetClass(get(CLASS));
     }
 
+    public boolean isOmniPath() {
+        return get(BASE_VERSION) == OMNI_PATH_VERSION;
+    }
+
+    /** How long a single MAD of this one's version may be. */
+    public int capacity() {
+        return isOmniPath() ? LONGEST_BYTES : BYTES;
+    }
+
+    /** How short it may be: Omni-Path's need only the headers of their class. */
+    public int leastBytes() {
+        int managementClass = get(CLASS);
+        if (!isOmniPath()) {
+            return BYTES;
+        }
+        return switch (managementClass) {
+            case CLASS_SUBNET, CLASS_DIRECTED -> DirectedRoute.omniPathDataAt(managementClass);
+            case CLASS_PERFORMANCE -> HEADER.bytes();
+            default -> Rmpp.serves(managementClass) ? Rmpp.dataAt(managementClass) : BYTES;
+        };
+    }
+
     public boolean isResponse() {
         return get(RESPONSE) != 0
                 || get(METHOD) == TRAP_REPRESS
@@ -108,7 +140,7 @@ public record Mad(byte[] bytes, Route route, int peerQpn, int qkey, int pkeyInde
     }
 
     public Packet toPacket(PacketPool pool, PortAddress from) {
-        Packet packet = pool.take(Opcode.UD_SEND.code(), route.global() != null, BYTES);
+        Packet packet = pool.take(Opcode.UD_SEND.code(), route.global() != null, bytes.length);
         byte[] headers = packet.headers;
         from.address(packet, route);
         if (route.dlid() == Lrh.PERMISSIVE_LID) {
@@ -119,19 +151,25 @@ public record Mad(byte[] bytes, Route route, int peerQpn, int qkey, int pkeyInde
         Bth.DESTINATION_QPN.set(headers, packet.bthAt(), peerQpn);
         Deth.QKEY.set(headers, packet.extensionAt(), qkey);
         Deth.SOURCE_QPN.set(headers, packet.extensionAt(), isSubnetManagement() ? SUBNET_QPN : GENERAL_QPN);
-        System.arraycopy(bytes, 0, packet.heldPayload(), 0, BYTES);
+        System.arraycopy(bytes, 0, packet.heldPayload(), 0, bytes.length);
         return packet;
     }
 
     /** The MAD in a packet for QP0 or QP1, or null if the packet's form, lane or keys are wrong. */
     public static @Nullable Mad from(Packet packet, PortAddress at, int arrivalPort) {
-        if (packet.opcode() != Opcode.UD_SEND || packet.payloadBytes() != BYTES || !packet.fetchPayload()) {
+        int length = packet.payloadBytes();
+        if (packet.opcode() != Opcode.UD_SEND
+                || length < HEADER.bytes()
+                || length > at.longestMad()
+                || !packet.fetchPayload()) {
             return null;
         }
         byte[] headers = packet.headers;
         int qpn = Bth.DESTINATION_QPN.get(headers, packet.bthAt());
         int qkey = Deth.QKEY.get(headers, packet.extensionAt());
-        int pkeyIndex = qpn == SUBNET_QPN ? 0 : at.pkeyIndexOf(Bth.PKEY.get(headers, packet.bthAt()));
+        int pkeyIndex = qpn == SUBNET_QPN
+                ? Math.max(0, at.pkeyIndexOf(Pkey.DEFAULT))
+                : at.pkeyIndexOf(Bth.PKEY.get(headers, packet.bthAt()));
         if (pkeyIndex < 0) {
             at.countPkeyViolation(packet);
             return null;
@@ -141,12 +179,15 @@ public record Mad(byte[] bytes, Route route, int peerQpn, int qkey, int pkeyInde
             return null;
         }
         var mad = new Mad(
-                Arrays.copyOf(packet.heldPayload(), BYTES),
+                Arrays.copyOf(packet.heldPayload(), length),
                 at.returnRoute(packet, arrivalPort),
                 Deth.SOURCE_QPN.get(headers, packet.extensionAt()),
                 qkey,
                 pkeyIndex);
         boolean subnet = mad.isSubnetManagement();
-        return qpn == (subnet ? SUBNET_QPN : GENERAL_QPN) && subnet == (packet.vl() == Lrh.MANAGEMENT_VL) ? mad : null;
+        boolean whole = length >= mad.leastBytes() && length <= mad.capacity();
+        return whole && qpn == (subnet ? SUBNET_QPN : GENERAL_QPN) && subnet == (packet.vl() == Lrh.MANAGEMENT_VL)
+                ? mad
+                : null;
     }
 }

@@ -21,6 +21,7 @@ public final class Packet extends Event {
     public static final int ICRC_BYTES = 4;
     public static final int VCRC_BYTES = 2;
     public static final int MAX_EXTENSION_BYTES = 28;
+    public static final int NO_CHANNEL = -1;
 
     private static final int MAX_HEADER_BYTES = Lrh.BYTES + Grh.BYTES + Bth.BYTES + MAX_EXTENSION_BYTES;
     private static final byte[] NO_BYTES = {};
@@ -31,6 +32,9 @@ public final class Packet extends Event {
 
     /** For faults that pick one QP's packets. Only a datagram has it on the wire. */
     public int sourceQpn;
+
+    /** Omni-Path's service channel, from the first port that the packet leaves by. */
+    public int channel;
 
     /** The link in whichever queue holds this packet. */
     @Nullable
@@ -56,6 +60,7 @@ public final class Packet extends Event {
     public void format(int opcode, boolean global, int payloadLength) {
         pooled = false;
         sourceQpn = 0;
+        channel = NO_CHANNEL;
         System.arraycopy(BLANK_HEADERS, 0, headers, 0, MAX_HEADER_BYTES);
         bthAt = global ? Lrh.BYTES + Grh.BYTES : Lrh.BYTES;
         headerBytes = extensionAt() + Opcode.of(opcode).extensionBytes();
@@ -186,6 +191,7 @@ public final class Packet extends Event {
             System.arraycopy(heldPayload(), 0, copy.heldPayload(), 0, payloadBytes);
         }
         copy.sourceQpn = sourceQpn;
+        copy.channel = channel;
         copy.source = source;
         copy.sourceVersion = sourceVersion;
         copy.sourceOffset = sourceOffset;

@@ -32,14 +32,18 @@ public final class PkeyTable {
         return keys.clone();
     }
 
-    /** The first entry that accepts a packet with the key, or -1. */
+    /** The entry that accepts a packet with the key, or -1. The key itself goes before the first other match. */
     public int indexOf(int pkey) {
+        int found = -1;
         for (int index = 0; index < keys.length; index++) {
             if (Pkey.matches(keys[index], pkey)) {
-                return index;
+                if (keys[index] == pkey) {
+                    return index;
+                }
+                found = found < 0 ? index : found;
             }
         }
-        return -1;
+        return found;
     }
 
     /** Whether the table's owner may send with the key. A limited member cannot pass for a full one. */

@@ -38,6 +38,8 @@ public final class PortAddress {
     private final PkeyTable pkeys = new PkeyTable();
     private long[] aliases = NO_ALIASES;
     private long prefix = Grh.LINK_LOCAL_PREFIX;
+    private int mtuCap = Mtu.MAX_CODE;
+    private int longestMad = Mad.BYTES;
     private int lid;
     private int lmc;
     private int smLid;
@@ -58,6 +60,22 @@ public final class PortAddress {
         return port;
     }
 
+    /** The code of the largest MTU that the port's QPs may have. */
+    public int mtuCap() {
+        return mtuCap;
+    }
+
+    /** In bytes. */
+    public int longestMad() {
+        return longestMad;
+    }
+
+    /** For a port that is not bound by InfiniBand's sizes. */
+    public void setLimits(int mtuCode, int madBytes) {
+        mtuCap = mtuCode;
+        longestMad = madBytes;
+    }
+
     public long guid() {
         return guid;
     }
@@ -65,17 +83,6 @@ public final class PortAddress {
     public void setGuid(long changed) {
         guid = changed;
         announce(Change.GIDS);
-    }
-
-    /** LIDs that no manager has given, or with 0 none. False, and nothing changes, unless the base is aligned to the LMC. */
-    public boolean presetLids(int baseLid, int lidMaskBits) {
-        boolean valid = baseLid % (1 << lidMaskBits) == 0;
-        if (valid) {
-            lid = baseLid;
-            lmc = lidMaskBits;
-            announce(Change.LID);
-        }
-        return valid;
     }
 
     /** The port's own GUID at index 0, and then its aliases. An unused one is 0. */
@@ -165,30 +172,41 @@ public final class PortAddress {
 
     /** False, and nothing changes, unless the LIDs are unicast and the base is aligned to the LMC. */
     public boolean assign(long subnetPrefix, int baseLid, int lidMaskBits, int managerLid) {
-        boolean valid = isUnicast(baseLid)
-                && isUnicast(managerLid)
-                && lidMaskBits >>> 3 == 0
-                && baseLid % (1 << lidMaskBits) == 0;
-        if (!valid) {
-            return false;
+        boolean valid = isUnicast(baseLid) && isUnicast(managerLid) && setLids(baseLid, lidMaskBits);
+        if (valid) {
+            setPrefix(subnetPrefix);
+            setSmLid(managerLid);
         }
-        boolean newPrefix = prefix != subnetPrefix;
-        boolean newLids = lid != baseLid || lmc != lidMaskBits;
-        boolean newManager = smLid != managerLid;
-        prefix = subnetPrefix;
-        lid = baseLid;
-        lmc = lidMaskBits;
-        smLid = managerLid;
-        if (newPrefix) {
+        return valid;
+    }
+
+    public void setPrefix(long subnetPrefix) {
+        if (prefix != subnetPrefix) {
+            prefix = subnetPrefix;
             announce(Change.GIDS);
         }
-        if (newLids) {
+    }
+
+    /** False, and nothing changes, unless the base is 0 or unicast, and aligned to the LMC. */
+    public boolean setLids(int baseLid, int lidMaskBits) {
+        boolean valid =
+                (baseLid == 0 || isUnicast(baseLid)) && lidMaskBits >>> 3 == 0 && baseLid % (1 << lidMaskBits) == 0;
+        if (valid && (lid != baseLid || lmc != lidMaskBits)) {
+            lid = baseLid;
+            lmc = lidMaskBits;
             announce(Change.LID);
         }
-        if (newManager) {
+        return valid;
+    }
+
+    /** False, and nothing changes, unless it is 0 or unicast. */
+    public boolean setSmLid(int managerLid) {
+        boolean valid = managerLid == 0 || isUnicast(managerLid);
+        if (valid && smLid != managerLid) {
+            smLid = managerLid;
             announce(Change.MANAGER);
         }
-        return true;
+        return valid;
     }
 
     private static boolean isUnicast(int lid) {
@@ -217,7 +235,7 @@ public final class PortAddress {
         return valid;
     }
 
-    /** The first entry that matches the key, or -1. */
+    /** As {@link PkeyTable#indexOf}. */
     public int pkeyIndexOf(int pkey) {
         return pkeys.indexOf(pkey);
     }

@@ -124,7 +124,7 @@ class MessengerTest {
         assertGot(message(dataBytes, false), client);
         assertEquals(0, server.messenger.bytesUnderWay());
         assertEquals(
-                Math.ceilDiv(Math.max(1, dataBytes), ROOM) * Rmpp.PAYLOAD_BYTES
+                Math.ceilDiv(Math.max(1, dataBytes), ROOM) * (Mad.BYTES - Rmpp.HEADER.bytes())
                         - Math.floorMod(-dataBytes, ROOM)
                         - (dataBytes == 0 ? ROOM : 0),
                 Rmpp.LENGTH_OR_WINDOW.get(client.received.getFirst(), 0));

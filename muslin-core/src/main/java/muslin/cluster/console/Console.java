@@ -70,7 +70,7 @@ public final class Console {
             clearError(port);
             Stream.of(PortCounter.values()).forEach(port.counters()::clear);
             if (!(port.node() instanceof Switch)) {
-                port.endPort().address().presetLids(0, 0);
+                port.endPort().address().setLids(0, 0);
             }
         }
     }
@@ -87,7 +87,7 @@ public final class Console {
     private void setLid(Words.Place place, int lid, int lmc) {
         PortAddress address = place.ports().getFirst().endPort().address();
         int bits = lmc < 0 ? address.lmc() : lmc;
-        if (!address.presetLids(lid, bits)) {
+        if (!address.setLids(lid, bits)) {
             throw new IllegalArgumentException("with LMC " + bits + ", the LID must be a multiple of " + (1 << bits));
         }
         SubnetManager manager = cluster.manager();
@@ -114,7 +114,7 @@ public final class Console {
     }
 
     private static boolean endsAt(Port port, Packet packet) {
-        if (packet.payloadBytes() != Mad.BYTES) {
+        if (packet.payloadBytes() < Mad.HEADER.bytes()) {
             return false;
         }
         byte[] mad = packet.heldPayload();

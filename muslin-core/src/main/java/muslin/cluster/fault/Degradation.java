@@ -28,6 +28,9 @@ final class Degradation implements Fault.Effect {
             if (plan.width > full.width() || (plan.speed != null && plan.speed.compareTo(full.speed()) > 0)) {
                 throw new IllegalArgumentException("the link at " + port.name() + " is only " + full);
             }
+            if (plan.width != FaultPlan.UNSET && !port.layer().hasWidth(plan.width)) {
+                throw new IllegalArgumentException("only Omni-Path has links of width " + plan.width + "x");
+            }
             links.add(link);
         }
     }

@@ -66,7 +66,7 @@ public final class FaultPlan {
                 width = Nearest.choice(
                         "a width",
                         value.strip().replaceFirst("\\d$", "$0x"),
-                        List.of(1, 2, 4, 8),
+                        List.of(1, 2, 3, 4, 8),
                         lanes -> lanes + "x");
             case "speed" -> speed = Nearest.choice("a speed", value, List.of(LinkSpeed.values()), LinkSpeed::name);
             case "at" -> atPs = Times.parsePs(value);

@@ -32,7 +32,7 @@ final class AdapterCongestion {
         Congestion.LOG_TYPE.set(reply, at, LOG_OF_ADAPTER);
         Congestion.LOG_COUNT.write(reply, at, Congestion.LOG_COUNT.saturate(log.count()));
         Congestion.LOG_LEVELS.set(reply, at, log.levels());
-        Congestion.ADAPTER_LOG_TIME.set(reply, at, CongestionAgent.ticks(nowPs));
+        Congestion.ADAPTER_LOG_TIME.set(reply, at, Throttle.ticks(nowPs));
         at += Congestion.ADAPTER_LOG.bytes();
         List<Throttle.Event> events = log.events();
         for (Throttle.Event event :
@@ -43,7 +43,7 @@ final class AdapterCongestion {
             Congestion.EVENT_PEER_QPN.set(reply, at, event.peerQpn());
             Congestion.EVENT_LID.set(reply, at, port.address().lid());
             Congestion.EVENT_PEER_LID.set(reply, at, event.peerLid());
-            Congestion.EVENT_TIME.set(reply, at, CongestionAgent.ticks(event.timePs()));
+            Congestion.EVENT_TIME.set(reply, at, Throttle.ticks(event.timePs()));
             at += Congestion.ADAPTER_EVENT.bytes();
         }
         return Mad.OK;

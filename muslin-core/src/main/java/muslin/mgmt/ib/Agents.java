@@ -5,7 +5,9 @@ import java.util.List;
 import muslin.engine.Engine;
 import muslin.fabric.EndPort;
 import muslin.fabric.Node;
+import muslin.mgmt.KeyCheck;
 import muslin.mgmt.MadRouter;
+import muslin.mgmt.TrapSender;
 import muslin.wire.MadPort;
 
 /** Gives a node its management agents. */
@@ -17,7 +19,7 @@ public final class Agents {
         var routers = new ArrayList<MadPort>(1);
         for (EndPort port : node.endPorts()) {
             MadRouter router = MadRouter.attach(engine.journal(), node, port);
-            var traps = new TrapSender(engine, node, port, router);
+            var traps = new TrapSender(engine, port, router, new IbNotices(node, port));
             port.reportTo(traps);
             port.address().reportTo(traps);
             router.listen(new KeyCheck(engine, node, port, traps));

@@ -28,10 +28,6 @@ final class CongestionAgent extends Agent {
         this.port = port;
     }
 
-    static int ticks(long timePs) {
-        return (int) Long.divideUnsigned(timePs, Throttle.TICK_PS);
-    }
-
     @Override
     boolean serves(Mad request) {
         return request.get(Mad.CLASS) == Congestion.CLASS;
@@ -71,7 +67,7 @@ final class CongestionAgent extends Agent {
             case Congestion.INFO_ID ->
                 Congestion.TABLE_BLOCKS.set(bytes, AT, node instanceof Switch ? 0 : Throttle.BLOCKS);
             case Congestion.KEY_INFO_ID -> keyInfo(bytes, asked);
-            case Congestion.TIME_STAMP_ID -> Congestion.TIME.set(bytes, AT, ticks(engine.nowPs()));
+            case Congestion.TIME_STAMP_ID -> Congestion.TIME.set(bytes, AT, Throttle.ticks(engine.nowPs()));
             default -> {
                 return node instanceof Switch relay
                         ? SwitchCongestion.answer(relay, id, block, bytes, asked, engine.nowPs())

@@ -4,18 +4,14 @@ import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
-import java.util.function.Consumer;
-import java.util.function.Function;
-import java.util.function.ToLongFunction;
 import java.util.stream.IntStream;
 import muslin.bits.Field;
 import muslin.bits.Member;
-import muslin.engine.Counters;
 import muslin.fabric.Discard;
 import muslin.fabric.LevelCounters;
 import muslin.fabric.Port;
 import muslin.fabric.PortCounter;
+import muslin.mgmt.Gauge;
 import muslin.wire.Mad;
 import muslin.wire.ib.PortCounters;
 import muslin.wire.ib.PortCountersExtended;
@@ -33,45 +29,6 @@ record CounterAttribute(
         List<Gauge> gauges,
         int firstSelected,
         @Nullable Field secondSelect) {
-    /** One counter of any port. */
-    record Gauge(ToLongFunction<Port> read, Consumer<Port> clear) {
-        /** Of something that cannot happen here. */
-        static final Gauge NEVER = new Gauge(_ -> 0, _ -> {});
-
-        static Gauge of(PortCounter counter) {
-            return new Gauge(
-                    port -> port.counters().get(counter),
-                    port -> port.counters().clear(counter));
-        }
-
-        static Gauge of(Discard reason) {
-            return new Gauge(
-                    port -> port.discards().get(reason), port -> port.discards().clear(reason));
-        }
-
-        static Gauge ofLane(int vl, PortCounter counter) {
-            Function<Port, Optional<Counters<PortCounter>>> lane = port -> Optional.ofNullable(port.laneCounters(vl));
-            return new Gauge(
-                    port -> lane.apply(port)
-                            .map(counters -> counters.get(counter))
-                            .orElse(0L),
-                    port -> lane.apply(port).ifPresent(counters -> counters.clear(counter)));
-        }
-
-        static Gauge ofLevel(boolean sent, int sl) {
-            return new Gauge(
-                    port -> port.levelCounters().get(sent, sl),
-                    port -> port.levelCounters().clear(sent, sl));
-        }
-
-        static Gauge sum(List<Gauge> parts) {
-            return new Gauge(
-                    port -> parts.stream()
-                            .mapToLong(part -> part.read.applyAsLong(port))
-                            .sum(),
-                    port -> parts.forEach(part -> part.clear.accept(port)));
-        }
-    }
 
     private static final Map<Integer, CounterAttribute> BY_ID = catalogue();
 
@@ -146,9 +103,9 @@ record CounterAttribute(
             long sum = 0;
             for (Port port : ports) {
                 if ((toClear >> index & 1) != 0) {
-                    gauge.clear.accept(port);
+                    gauge.clear().accept(port);
                 }
-                sum += gauge.read.applyAsLong(port);
+                sum += gauge.read().applyAsLong(port);
             }
             Member field = fields.get(index);
             field.write(bytes, Agent.AT, field instanceof Field narrow ? narrow.saturate(sum) : sum);

@@ -2,16 +2,15 @@ package muslin.mgmt.ib;
 
 import java.util.stream.Stream;
 import muslin.bits.Field;
-import muslin.engine.Engine;
 import muslin.fabric.EndPort;
 import muslin.fabric.LinkChoices;
 import muslin.fabric.Port;
 import muslin.fabric.PortRules;
 import muslin.fabric.PortState;
 import muslin.fabric.Switch;
+import muslin.mgmt.HeadLife;
 import muslin.wire.Mad;
 import muslin.wire.PortAddress;
-import muslin.wire.TimeoutCode;
 import muslin.wire.ib.PortInfo;
 
 /** Applies a Set of PortInfo. Each valid field takes effect, even if another is not valid. */
@@ -38,15 +37,10 @@ record PortInfoSet(Port port, Mad request) {
                         PortInfo.M_KEY.get(request.bytes(), Agent.AT),
                         get(PortInfo.M_KEY_PROTECTION),
                         get(PortInfo.M_KEY_LEASE));
-        if (get(PortInfo.M_KEY_VIOLATIONS) == 0) {
-            end.managementKey().clearViolations();
-        }
-        if (get(PortInfo.PKEY_VIOLATIONS) == 0) {
-            address.clearPkeyViolations();
-        }
-        if (get(PortInfo.QKEY_VIOLATIONS) == 0) {
-            address.clearQkeyViolations();
-        }
+        end.clearViolations(
+                get(PortInfo.M_KEY_VIOLATIONS) == 0,
+                get(PortInfo.PKEY_VIOLATIONS) == 0,
+                get(PortInfo.QKEY_VIOLATIONS) == 0);
         address.setSubnetTimeout(get(PortInfo.SUBNET_TIMEOUT));
         address.setSmSl(get(PortInfo.SM_SL));
         boolean valid = address.assign(
@@ -82,7 +76,7 @@ record PortInfoSet(Port port, Mad request) {
         return value == (1 << field.width()) - 1 ? supported : value;
     }
 
-    /** A code that is only written back leaves the model's finer value alone. */
+    /** A code that is only written back leaves the model's finer value alone, such as three lanes. */
     private boolean setLanes() {
         PortRules rules = port.rules();
         rules.setThresholds(get(PortInfo.ERROR_THRESHOLD), get(PortInfo.OVERRUN_THRESHOLD));
@@ -92,9 +86,8 @@ record PortInfoSet(Port port, Mad request) {
         if (port.node() instanceof Switch) {
             rules.checkPartitions(get(PortInfo.ENFORCES_INBOUND) != 0, get(PortInfo.ENFORCES_OUTBOUND) != 0);
             rules.setStallCount(get(PortInfo.STALL_COUNT));
-            int life = get(PortInfo.HEAD_LIFE);
-            if (life != PortView.headLifeCode(port)) {
-                port.setHeadLifePs(life > PortInfo.LONGEST_HEAD_LIFE ? Engine.NEVER : TimeoutCode.durationPs(life));
+            for (int vl = 0; vl < Port.LANES; vl++) {
+                HeadLife.set(port, vl, get(PortInfo.HEAD_LIFE));
             }
         }
         int lanes = get(PortInfo.OPERATIONAL_VLS);

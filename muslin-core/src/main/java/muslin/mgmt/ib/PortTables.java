@@ -13,7 +13,7 @@ import muslin.wire.PortAddress;
 import muslin.wire.ib.Smp;
 
 /** The tables of a port. Each method applies a Set, then writes the table over the request's, and returns the status. */
-final class PortTables {
+public final class PortTables {
     private static final int LOW_TABLE = 1;
     private static final int HIGH_TABLE = 3;
     private static final int ALL_OUTPUTS = 1 << 16;
@@ -36,7 +36,7 @@ final class PortTables {
     }
 
     /** One block holds the whole table. */
-    static int pkeys(Port port, int block, ByteBuffer data, boolean set) {
+    public static int pkeys(Port port, int block, ByteBuffer data, boolean set) {
         if (block != 0) {
             return Mad.INVALID_VALUE;
         }
@@ -87,13 +87,17 @@ final class PortTables {
         if (part != LOW_TABLE && part != HIGH_TABLE) {
             return Mad.INVALID_VALUE;
         }
+        return arbitration(port, part == HIGH_TABLE, data, set);
+    }
+
+    public static int arbitration(Port port, boolean high, ByteBuffer data, boolean set) {
         if (set) {
             List<Arbiter.Entry> entries = IntStream.range(0, Arbiter.ENTRIES)
                     .mapToObj(i -> new Arbiter.Entry(data.get(2 * i) & 0xF, Byte.toUnsignedInt(data.get(2 * i + 1))))
                     .toList();
-            port.arbiter().setTable(part == HIGH_TABLE, entries);
+            port.arbiter().setTable(high, entries);
         }
-        for (Arbiter.Entry entry : port.arbiter().table(part == HIGH_TABLE)) {
+        for (Arbiter.Entry entry : port.arbiter().table(high)) {
             data.put((byte) entry.vl()).put((byte) entry.weight());
         }
         data.put(new byte[data.remaining()]);

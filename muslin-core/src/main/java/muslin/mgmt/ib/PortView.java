@@ -8,9 +8,9 @@ import muslin.fabric.Port;
 import muslin.fabric.PortRules;
 import muslin.fabric.PortState;
 import muslin.fabric.Switch;
+import muslin.mgmt.HeadLife;
 import muslin.wire.Mtu;
 import muslin.wire.PortAddress;
-import muslin.wire.TimeoutCode;
 import muslin.wire.ib.PortInfo;
 
 /** What PortInfo, verbs and sysfs say about a port. */
@@ -23,8 +23,6 @@ public final class PortView {
 
     static final int CAPABILITIES_2 =
             PortInfo.HAS_PORT_INFO_EXTENDED | PortInfo.HAS_WIDTH_2X | PortInfo.HAS_HDR | PortInfo.HAS_NDR;
-
-    private static final int ENDLESS_HEAD_LIFE = 31;
 
     private PortView() {}
 
@@ -43,7 +41,7 @@ public final class PortView {
     }
 
     /** Whether the port has LIDs: an adapter's, or a switch's port 0. */
-    static boolean isEndPort(Port port) {
+    public static boolean isEndPort(Port port) {
         return port.number() == 0 || !(port.node() instanceof Switch);
     }
 
@@ -97,15 +95,15 @@ public final class PortView {
 
     private static void renderLanes(Port port, byte[] bytes, int at) {
         PortRules rules = port.rules();
-        PortInfo.NEIGHBOR_MTU.set(bytes, at, rules.mtuCode());
+        PortInfo.NEIGHBOR_MTU.set(bytes, at, Math.min(rules.mtuCode(), Mtu.MAX_CODE));
         PortInfo.MTU_CAP.set(bytes, at, Mtu.MAX_CODE);
         PortInfo.VL_CAP.set(bytes, at, VL_CODE);
         PortInfo.OPERATIONAL_VLS.set(bytes, at, operationalCode(port));
         PortInfo.HIGH_LIMIT.set(bytes, at, port.highLimit());
         PortInfo.HIGH_TABLE_CAP.set(bytes, at, Arbiter.ENTRIES);
         PortInfo.LOW_TABLE_CAP.set(bytes, at, Arbiter.ENTRIES);
-        PortInfo.STALL_COUNT.set(bytes, at, rules.stallCount());
-        PortInfo.HEAD_LIFE.set(bytes, at, headLifeCode(port));
+        PortInfo.STALL_COUNT.set(bytes, at, rules.stallCount(0));
+        PortInfo.HEAD_LIFE.set(bytes, at, HeadLife.code(port, 0));
         PortInfo.ENFORCES_INBOUND.set(bytes, at, rules.checksInbound());
         PortInfo.ENFORCES_OUTBOUND.set(bytes, at, rules.checksOutbound());
         PortInfo.ERROR_THRESHOLD.set(bytes, at, rules.errorThreshold());
@@ -115,10 +113,5 @@ public final class PortView {
     /** Code n stands for 2^(n-1) lanes. */
     static int operationalCode(Port port) {
         return Integer.SIZE - Integer.numberOfLeadingZeros(port.laneMap().operationalLanes());
-    }
-
-    static int headLifeCode(Port port) {
-        long units = Math.max(1, port.headLifePs() / TimeoutCode.durationPs(0));
-        return Math.min(ENDLESS_HEAD_LIFE, Long.SIZE - 1 - Long.numberOfLeadingZeros(units));
     }
 }

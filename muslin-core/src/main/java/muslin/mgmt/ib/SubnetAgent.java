@@ -11,6 +11,7 @@ import muslin.fabric.ManagementKey;
 import muslin.fabric.Node;
 import muslin.fabric.Port;
 import muslin.fabric.Switch;
+import muslin.mgmt.Notices;
 import muslin.wire.Mad;
 import muslin.wire.MadPort;
 import muslin.wire.PortAddress;
@@ -103,13 +104,6 @@ public final class SubnetAgent extends Agent {
         return Mad.OK;
     }
 
-    static int typeOf(Node node) {
-        if (node instanceof Switch) {
-            return NodeInfo.TYPE_SWITCH;
-        }
-        return node.isRouter() ? NodeInfo.TYPE_ROUTER : NodeInfo.TYPE_ADAPTER;
-    }
-
     private int nodeDescription(byte[] bytes) {
         blank(bytes);
         byte[] text = node.description().getBytes(StandardCharsets.UTF_8);
@@ -121,7 +115,7 @@ public final class SubnetAgent extends Agent {
         blank(bytes);
         NodeInfo.BASE_VERSION.set(bytes, AT, 1);
         NodeInfo.CLASS_VERSION.set(bytes, AT, 1);
-        NodeInfo.NODE_TYPE.set(bytes, AT, typeOf(node));
+        NodeInfo.NODE_TYPE.set(bytes, AT, Notices.nodeType(node));
         NodeInfo.PORTS.set(bytes, AT, node.ports().size());
         NodeInfo.SYSTEM_GUID.set(bytes, AT, node.systemGuid());
         NodeInfo.NODE_GUID.set(bytes, AT, node.guid());

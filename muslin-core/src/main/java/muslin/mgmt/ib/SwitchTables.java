@@ -1,7 +1,6 @@
 package muslin.mgmt.ib;
 
 import java.nio.ByteBuffer;
-import java.util.BitSet;
 import muslin.fabric.MulticastTable;
 import muslin.fabric.Switch;
 import muslin.wire.Mad;
@@ -10,7 +9,7 @@ import muslin.wire.ib.Smp;
 import muslin.wire.ib.SwitchInfo;
 
 /** What only a switch has. Each method applies a Set, then writes the attribute over the request's, and returns the status. */
-final class SwitchTables {
+public final class SwitchTables {
     private static final int AT = Agent.AT;
     private static final int GROUPS_IN_BLOCK = 32;
     private static final int PORTS_IN_MASK = 16;
@@ -43,42 +42,37 @@ final class SwitchTables {
         return Agent.status(valid);
     }
 
-    /** An entry for a port that does not exist leads nowhere. */
     static int linear(Switch relay, int block, byte[] bytes, boolean set) {
         if (block < 0 || block >= Switch.TABLE_CAPACITY / Smp.DATA_BYTES) {
             return Mad.INVALID_VALUE;
         }
-        for (int i = 0; i < Smp.DATA_BYTES; i++) {
-            int lid = block * Smp.DATA_BYTES + i;
-            if (set && !relay.setRoute(lid, Byte.toUnsignedInt(bytes[AT + i]))) {
-                relay.setRoute(lid, Switch.NO_ROUTE);
-            }
-            bytes[AT + i] = (byte) relay.entry(lid);
-        }
+        linearBlock(relay, block, bytes, AT, set);
         return Mad.OK;
     }
 
-    /** A block has a mask of 16 ports for each of 32 LIDs. The bits of ports that do not exist are ignored. */
+    /** An entry for a port that does not exist leads nowhere. */
+    public static void linearBlock(Switch relay, int block, byte[] bytes, int at, boolean set) {
+        for (int i = 0; i < Smp.DATA_BYTES; i++) {
+            int lid = block * Smp.DATA_BYTES + i;
+            if (set && !relay.setRoute(lid, Byte.toUnsignedInt(bytes[at + i]))) {
+                relay.setRoute(lid, Switch.NO_ROUTE);
+            }
+            bytes[at + i] = (byte) relay.entry(lid);
+        }
+    }
+
+    /** A block has a mask of 16 ports for each of 32 LIDs. */
     static int multicast(Switch relay, int modifier, ByteBuffer data, boolean set) {
         int firstPort = (modifier >>> 28) * PORTS_IN_MASK;
         int firstLid = MulticastTable.FIRST_LID + (modifier & 0x1FF) * GROUPS_IN_BLOCK;
-        int ports = Math.min(PORTS_IN_MASK, relay.ports().size() + 1 - firstPort);
-        if (ports <= 0) {
+        if (firstPort > relay.ports().size()) {
             return Mad.INVALID_VALUE;
         }
         for (int i = 0; i < GROUPS_IN_BLOCK; i++) {
             if (set) {
-                BitSet members = relay.multicastTable().ports(firstLid + i);
-                for (int bit = 0; bit < ports; bit++) {
-                    members.set(firstPort + bit, (data.getChar(2 * i) >> bit & 1) != 0);
-                }
-                relay.setMulticastPorts(firstLid + i, members);
+                relay.multicastTable().setMask(firstLid + i, firstPort, PORTS_IN_MASK, data.getChar(2 * i));
             }
-            long[] mask = relay.multicastTable()
-                    .ports(firstLid + i)
-                    .get(firstPort, firstPort + ports)
-                    .toLongArray();
-            data.putChar(mask.length == 0 ? 0 : (char) mask[0]);
+            data.putChar((char) relay.multicastTable().mask(firstLid + i, firstPort, PORTS_IN_MASK));
         }
         return Mad.OK;
     }

@@ -5,7 +5,7 @@ import muslin.bits.LongField;
 
 /** The two halves of a 128-bit field. */
 public record GidField(LongField prefix, LongField guid) {
-    static GidField in(Layout layout, String name, int bit) {
+    public static GidField in(Layout layout, String name, int bit) {
         return new GidField(layout.longField(name + "Prefix", bit), layout.longField(name + "Guid", bit + 64));
     }
 

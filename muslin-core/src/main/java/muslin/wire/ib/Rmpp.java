@@ -19,9 +19,6 @@ public final class Rmpp {
     /** PayloadLength in a first or last segment, and NewWindowLast in an ACK. */
     public static final Field LENGTH_OR_WINDOW = HEADER.field("Data2", 256, 32);
 
-    /** What PayloadLength counts of a full segment: the class's own header too. */
-    public static final int PAYLOAD_BYTES = Mad.BYTES - HEADER.bytes();
-
     public static final int ONLY_VERSION = 1;
 
     public static final int DATA = 1;
@@ -56,6 +53,11 @@ public final class Rmpp {
             case DEVICE_MANAGEMENT, DEVICE_ADMINISTRATION, BOOT_INFORMATION -> Mad.DATA_AT;
             default -> Vendor.hasOui(managementClass) ? Vendor.HEADER.bytes() : 0;
         };
+    }
+
+    /** What PayloadLength counts of a full segment: the class's own header too. */
+    public static int payloadBytes(Mad segment) {
+        return segment.capacity() - HEADER.bytes();
     }
 
     public static boolean isActive(Mad mad) {

@@ -1,4 +1,4 @@
-package muslin.mgmt.ib;
+package muslin.mgmt;
 
 import muslin.engine.Cause;
 import muslin.engine.Engine;
@@ -10,7 +10,7 @@ import muslin.wire.MadPort;
 import muslin.wire.ib.DirectedRoute;
 
 /** Stands before the subnet agent and any manager, and swallows the SMPs that lack the port's M_Key. */
-record KeyCheck(Engine engine, Node node, EndPort port, TrapSender traps) implements MadPort.Listener {
+public record KeyCheck(Engine engine, Node node, EndPort port, TrapSender traps) implements MadPort.Listener {
     @Override
     public boolean take(Mad mad) {
         int method = mad.get(Mad.METHOD);
