@@ -35,6 +35,8 @@ configure_mpi() {
     default_to OMPI_MCA_pml ucx
     default_to OMPI_MCA_osc ucx
     default_to OMPI_MCA_btl self,vader
+    # These would look for an Omni-Path adapter's own device file, which only a real one has.
+    default_to OMPI_MCA_mtl ^psm,psm2,ofi
     default_to OMPI_MCA_opal_common_ucx_devices any
     default_to UCX_TLS rc_verbs,ud_verbs,sm,self
 }

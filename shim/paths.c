@@ -14,8 +14,9 @@
 
 #define DEVICES "/dev/infiniband"
 
-/* Where the scripts of infiniband-diags keep the topology. Only root may write there, and it is the real fabric's. */
-#define DIAGS_CACHE "/var/cache/infiniband-diags"
+/* Where the scripts of infiniband-diags keep the topology, and opa-fm its sockets. Only root may write there, and they
+ * are the real fabric's. Each host has its tree instead. */
+static const char *const STATE_DIRECTORIES[] = {"/var/cache/infiniband-diags", "/var/lib/opa-fm"};
 
 static const char *const REDIRECTED[] = {"/sys/class/infiniband", "/sys/class/misc/rdma_cm", DEVICES,
                                          "/proc/sys/kernel/hostname", "/proc/sys/kernel/random/boot_id"};
@@ -53,6 +54,19 @@ __attribute__((constructor)) static void check_working_directory(void) {
     }
 }
 
+const char *own_state(const char *path, char *buffer) {
+    const struct host *host = this_host();
+    __asm__("" : "+r"(path));
+    for (size_t i = 0; host && path && i < sizeof STATE_DIRECTORIES / sizeof *STATE_DIRECTORIES; i++) {
+        const char *rest = after(path, STATE_DIRECTORIES[i]);
+        if (rest && (!*rest || *rest == '/') && snprintf(buffer, SHORT_PATH, "%s%s", host->tree, rest) < SHORT_PATH) {
+            refresh("/");
+            return buffer;
+        }
+    }
+    return path;
+}
+
 static const char *redirect(int directory, const char *path, char *buffer) {
     const struct host *host = this_host();
     /* libc declares that a path is never null, yet some programs rely on EFAULT. */
@@ -74,15 +88,10 @@ static const char *redirect(int directory, const char *path, char *buffer) {
             return buffer;
         }
     }
-    const char *cached = after(path, DIAGS_CACHE);
-    if (cached && (!*cached || *cached == '/') && snprintf(buffer, SHORT_PATH, "%s%s", host->tree, cached) < SHORT_PATH) {
-        refresh("/");
-        return buffer;
-    }
     if (after(path, host->tree)) {
         refresh(after(path, host->tree));
     }
-    return path;
+    return own_state(path, buffer);
 }
 
 static int open_anything(int directory, const char *path, int flags, mode_t mode) {
@@ -139,9 +148,23 @@ EXPORT int __openat64_2(int directory, const char *path, int flags) __attribute_
 
 typedef const char *text;
 
+static bool is_device(text path) {
+    __asm__("" : "+r"(path));
+    return this_host() && path && after(path, DEVICES "/");
+}
+
+/* opa-fm holds its issm device as a stream. */
+static FILE *open_stream(text path, text mode) {
+    int fd = open_anything(AT_FDCWD, path, O_RDWR | (strchr(mode, 'e') ? O_CLOEXEC : 0), 0);
+    return fd < 0 ? NULL : fdopen(fd, mode);
+}
+
 /* The functions that exist a second time with 64 in their names. */
 #define WRAP_SIZED(n)                                                                                                  \
-    WRAP(FILE *, fopen##n, (text path, text mode), (path, mode))                                                       \
+    EXPORT FILE *fopen##n(text path, text mode) {                                                                      \
+        char buffer[SHORT_PATH];                                                                                       \
+        return is_device(path) ? open_stream(path, mode) : REAL(fopen##n)(redirect(AT_FDCWD, path, buffer), mode);     \
+    }                                                       \
     WRAP(int, stat##n, (text path, struct stat##n *out), (path, out))                                                  \
     WRAP(int, lstat##n, (text path, struct stat##n *out), (path, out))                                                 \
     WRAP_AT(at, int, fstatat##n, (int at, text path, struct stat##n *out, int flags), (at, path, out, flags))          \
@@ -175,3 +198,29 @@ WRAP(ssize_t, llistxattr, (text path, char *out, size_t size), (path, out, size)
 WRAP_AT(at, int, faccessat, (int at, text path, int mode, int flags), (at, path, mode, flags))
 WRAP_AT(at, ssize_t, readlinkat, (int at, text path, char *out, size_t size), (at, path, out, size))
 WRAP_AT(at, int, statx, (int at, text path, int flags, unsigned mask, struct statx *out), (at, path, flags, mask, out))
+
+EXPORT int unlink(const char *path) {
+    char buffer[SHORT_PATH];
+    return REAL(unlink)(own_state(path, buffer));
+}
+
+EXPORT int mkdir(const char *path, mode_t mode) {
+    char buffer[SHORT_PATH];
+    return REAL(mkdir)(own_state(path, buffer), mode);
+}
+
+EXPORT int chmod(const char *path, mode_t mode) {
+    char buffer[SHORT_PATH];
+    return REAL(chmod)(own_state(path, buffer), mode);
+}
+
+EXPORT int mkstemp(char *template) {
+    char buffer[SHORT_PATH];
+    if (own_state(template, buffer) == template) {
+        return REAL(mkstemp)(template);
+    }
+    int fd = REAL(mkstemp)(buffer);
+    size_t random = strlen("XXXXXX");
+    memcpy(template + strlen(template) - random, buffer + strlen(buffer) - random, random);
+    return fd;
+}

@@ -4,8 +4,11 @@
 #include <linux/netlink.h>
 #include <netinet/in.h>
 #include <poll.h>
+#include <stddef.h>
+#include <stdio.h>
 #include <string.h>
 #include <sys/socket.h>
+#include <sys/un.h>
 #include <unistd.h>
 
 /* An IPv6-only server gets a second address, since its program may bind the same port for IPv4 too. */
@@ -15,6 +18,7 @@ union address {
     struct sockaddr any;
     struct sockaddr_in v4;
     struct sockaddr_in6 v6;
+    struct sockaddr_un local;
 };
 
 /* An address as IPv4 sees it. Any IPv6 address with no counterpart reads as INADDR_NONE. */
@@ -48,6 +52,24 @@ static bool parse(const struct sockaddr *address, socklen_t length, struct endpo
         return true;
     }
     return false;
+}
+
+/* Whether the address names a socket in a tool's state directory. A stand-in that is too long fails the call. */
+static bool find_own_socket(const struct sockaddr *address, socklen_t length, union address *own, socklen_t *own_length) {
+    size_t name_at = offsetof(struct sockaddr_un, sun_path);
+    if (!this_host() || !address || length <= name_at || address->sa_family != AF_UNIX) {
+        return false;
+    }
+    char name[sizeof own->local.sun_path + 1], buffer[SHORT_PATH];
+    snprintf(name, sizeof name, "%.*s", (int)(length - name_at), (const char *)address + name_at);
+    if (own_state(name, buffer) == name) {
+        return false;
+    }
+    own->local = (struct sockaddr_un){.sun_family = AF_UNIX};
+    bool fits = strlen(buffer) < sizeof own->local.sun_path;
+    memcpy(own->local.sun_path, buffer, fits ? strlen(buffer) : 0);
+    *own_length = fits ? sizeof own->local : 0;
+    return true;
 }
 
 static socklen_t compose(union address *out, int family, uint32_t ip, in_port_t port) {
@@ -90,6 +112,10 @@ EXPORT int socket(int family, int type, int protocol) {
  * with any of the machine's addresses, or to use the socket as a client. */
 EXPORT int bind(int fd, __CONST_SOCKADDR_ARG address, socklen_t length) {
     struct endpoint end;
+    union address own;
+    if (find_own_socket(address.__sockaddr__, length, &own, &length)) {
+        return REAL(bind)(fd, &own.any, length);
+    }
     if (parse(address.__sockaddr__, length, &end) && end.ip == INADDR_ANY && end.port != 0) {
         int type = option(fd, SOL_SOCKET, SO_TYPE);
         if (type == SOCK_STREAM || type == SOCK_DGRAM) {
@@ -185,7 +211,7 @@ EXPORT int connect(int fd, __CONST_SOCKADDR_ARG address, socklen_t length) {
     struct endpoint end;
     union address aimed;
     socklen_t aimed_length = aim_datagram(fd, address.__sockaddr__, length, &aimed);
-    if (aimed_length) {
+    if (aimed_length || find_own_socket(address.__sockaddr__, length, &aimed, &aimed_length)) {
         return REAL(connect)(fd, &aimed.any, aimed_length);
     }
     if (parse(address.__sockaddr__, length, &end) && option(fd, SOL_SOCKET, SO_TYPE) == SOCK_STREAM) {

@@ -5,6 +5,7 @@ import java.io.OutputStream;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.function.BiConsumer;
@@ -12,9 +13,11 @@ import java.util.function.Function;
 import muslin.capture.Capture;
 import muslin.cluster.Census;
 import muslin.cluster.Cluster;
+import muslin.cluster.ClusterOptions;
 import muslin.cluster.Explanation;
 import muslin.cluster.Places;
 import muslin.cluster.PortSnapshot;
+import muslin.cluster.Takeover;
 import muslin.cluster.WriteStream;
 import muslin.cluster.console.Console;
 import muslin.cluster.console.Verb;
@@ -25,6 +28,7 @@ import muslin.kernel.Inventory;
 import muslin.live.Installation;
 import muslin.live.Job;
 import muslin.live.LiveFabric;
+import muslin.sm.SubnetManager;
 import muslin.transport.VerbsException;
 import org.jspecify.annotations.Nullable;
 
@@ -37,6 +41,7 @@ public final class Fabric implements AutoCloseable {
     private final Console console;
     private final Captures captures;
     private final List<Thread> helpers = new CopyOnWriteArrayList<>();
+    private final List<Process> managers = new CopyOnWriteArrayList<>();
 
     private Fabric(String name, LiveFabric live, Faults faults, Console console) {
         this.console = console;
@@ -93,6 +98,27 @@ public final class Fabric implements AutoCloseable {
     /** {@link #close} waits for the thread, however long it takes. */
     public void awaitOnClose(Thread helper) {
         helpers.add(helper);
+    }
+
+    /** {@link #close} kills the process first, since it writes to the fabric's directory. */
+    public void endOnClose(Process manager) {
+        managers.add(manager);
+    }
+
+    public ClusterOptions options() {
+        return live.call(Cluster::options);
+    }
+
+    /** Leaves the ports in Init for a real manager, unless the built-in one has not been running. */
+    public void dismissBuiltInManager() {
+        live.call(cluster -> {
+            Optional.ofNullable(cluster.manager()).ifPresent(SubnetManager::resign);
+            return cluster;
+        });
+    }
+
+    public Takeover takeover(String host) {
+        return live.call(cluster -> Takeover.of(cluster, new Places(cluster).host(host)));
     }
 
     public String name() {
@@ -172,6 +198,9 @@ public final class Fabric implements AutoCloseable {
     @Override
     public void close() throws IOException {
         try {
+            for (Process manager : managers) {
+                manager.destroyForcibly().waitFor();
+            }
             live.close();
             captures.finish();
             for (Thread helper : helpers) {

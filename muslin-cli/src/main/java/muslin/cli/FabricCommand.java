@@ -5,6 +5,7 @@ import java.io.InputStream;
 import java.io.OutputStream;
 import java.io.PrintWriter;
 import java.nio.channels.SocketChannel;
+import java.util.List;
 import java.util.concurrent.Callable;
 import muslin.Fabric;
 import org.jspecify.annotations.Nullable;
@@ -73,9 +74,12 @@ abstract class FabricCommand implements Callable<Integer> {
             if (runsUntilInterrupted()) {
                 Signals.onStop(_ -> askToFinish(channel));
             }
-            return ControlFrames.exchange(
-                    channel, spec.root().commandLine().getParseResult().originalArgs(), output(), System.err);
+            return ControlFrames.exchange(channel, forwardedArguments(), output(), System.err);
         }
+    }
+
+    List<String> forwardedArguments() {
+        return spec.root().commandLine().getParseResult().originalArgs();
     }
 
     private static void askToFinish(SocketChannel channel) {

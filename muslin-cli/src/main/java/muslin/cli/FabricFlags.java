@@ -38,10 +38,8 @@ final class FabricFlags {
                     Stream.concat(UdpFlags.KEYS.stream(), Tuning.KEYS.stream()))
             .toList();
 
-    private enum Manager {
-        BUILTIN,
-        NONE
-    }
+    private static final String BUILT_IN = "builtin";
+    private static final List<String> MANAGERS = List.of(BUILT_IN, "none", "opensm", "opa-fm");
 
     @Option(
             names = {"-t", "--topology"},
@@ -58,14 +56,14 @@ final class FabricFlags {
             names = "--link-speed",
             paramLabel = "SPEED",
             description = "For every link: a width and a generation, such as 4xEDR, or a data rate, such as 100G."
-                    + " Default: what the topology says, or else 4xHDR.")
+                    + " Default: what the topology says, or else 4xHDR (100G on Omni-Path).")
     @Nullable
     String linkSpeed;
 
     @Option(
             names = "--sm",
-            paramLabel = "builtin|none",
-            description = "With none, ports wait in Init for a subnet manager of your own. Default: builtin.")
+            paramLabel = "MANAGER",
+            description = "builtin; opensm or opa-fm, on node1; or none, and ports wait in Init. Default: builtin.")
     @Nullable
     String manager;
 
@@ -127,12 +125,20 @@ final class FabricFlags {
         Yaml.Mapping file = configFile == null ? null : Yaml.read(configFile).mapping(KEYS.toArray(String[]::new));
         FabricSetup setup = setup(file);
         CaptureFile capture = capture(file);
+        ManagerProgram program = realManager(file);
+        if (program != null) {
+            program.check(setup.options());
+        }
         Fabric fabric = Fabric.start(name, setup, installation());
         try {
             if (capture != null) {
                 capture.start(fabric);
             }
             ControlServer.serve(fabric);
+            if (program != null) {
+                ManagerProcess.start(
+                        fabric, new ManagerProcess.Request(program, "node1", null, List.of(), fabric.directory()));
+            }
         } catch (IOException | IllegalArgumentException failure) {
             fabric.close();
             throw failure;
@@ -160,8 +166,7 @@ final class FabricFlags {
                 Objects.requireNonNullElse(
                         setting(file, "device-name", deviceName, ClusterOptions::checkDeviceName),
                         technology.defaultDeviceName()),
-                setting(file, "sm", manager, text -> Nearest.constant("a subnet manager", text, Manager.class))
-                        != Manager.NONE,
+                managerName(file).equals(BUILT_IN),
                 Objects.requireNonNullElse(
                         setting(
                                 file,
@@ -174,6 +179,21 @@ final class FabricFlags {
                 udp,
                 Tuning.read(file, congestion),
                 FaultEntries.read(file == null ? List.of() : file.list("faults")));
+    }
+
+    private String managerName(Yaml.@Nullable Mapping file) {
+        return Objects.requireNonNullElse(
+                setting(file, "sm", manager, text -> Nearest.choice("a subnet manager", text, MANAGERS, name -> name)),
+                BUILT_IN);
+    }
+
+    /** Null for the built-in one, and for none. */
+    private @Nullable ManagerProgram realManager(Yaml.@Nullable Mapping file) {
+        String name = managerName(file);
+        return SmCommand.PROGRAMS.stream()
+                .filter(program -> program.name().equals(name))
+                .findAny()
+                .orElse(null);
     }
 
     @Nullable

@@ -68,6 +68,7 @@ public final class Main {
         commands.put("down", new DownCommand(fabric));
         commands.put("on", new OnCommand());
         commands.put("mpirun", new MpirunCommand());
+        commands.put("sm", new SmCommand(fabric));
         commands.put("status", new StatusCommand(fabric));
         commands.put("counters", new CountersCommand(fabric));
         commands.put("sysfs", new SysfsCommand(fabric));

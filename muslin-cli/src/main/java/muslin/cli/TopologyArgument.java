@@ -9,12 +9,13 @@ import muslin.cluster.Topology;
 import muslin.cluster.TopologySpec;
 import muslin.cluster.files.Draft;
 import muslin.cluster.files.NetFile;
+import muslin.cluster.files.OpaReport;
 import muslin.text.UserFiles;
 
 /** What {@code --topology} takes. */
 final class TopologyArgument {
-    static final String HELP =
-            "A file (ibnetdiscover's output, an ibsim net file or YAML), or " + TopologySpec.FORMS + ".";
+    static final String HELP = "A file (ibnetdiscover's output, an ibsim net file, opareport's XML or YAML), or "
+            + TopologySpec.FORMS + ".";
 
     private static final int SHOWN_WARNINGS = 20;
     private static final Pattern YAML_KEY = Pattern.compile(
@@ -52,6 +53,9 @@ final class TopologyArgument {
                     "'" + text + "' is not a topology or a file: give a file's path, or " + TopologySpec.FORMS);
         }
         String content = UserFiles.readText(file, Draft.MAX_BYTES);
+        if (content.stripLeading().startsWith("<")) {
+            return OpaReport.parse(file, content, warnings);
+        }
         boolean isYaml = text.matches("(?i).*\\.ya?ml")
                 || YAML_KEY.matcher(content)
                         .region(0, Math.min(content.length(), YAML_HEAD))

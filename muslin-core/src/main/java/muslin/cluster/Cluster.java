@@ -137,7 +137,7 @@ public final class Cluster {
 
     /** Null unless the built-in manager runs. */
     public @Nullable SubnetManager manager() {
-        return manager;
+        return manager != null && manager.isInCharge() ? manager : null;
     }
 
     /** As {@link Dialect#giveAddresses}. */

@@ -3,6 +3,7 @@ package muslin.cluster;
 import java.util.List;
 import muslin.engine.Engine;
 import muslin.fabric.EndPort;
+import muslin.fabric.LinkLayer;
 import muslin.fabric.LinkRate;
 import muslin.fabric.Node;
 import muslin.mgmt.ib.Agents;
@@ -27,6 +28,10 @@ public interface Dialect {
 
     /** What a cable runs at if the options or the topology ask for this rate, or with null for none. */
     default LinkRate linkRate(@Nullable LinkRate asked) {
+        if (asked != null && !LinkLayer.INFINIBAND.hasWidth(asked.width())) {
+            throw new IllegalArgumentException(
+                    "only Omni-Path has links of width " + asked.width() + "x: give --kind omni-path");
+        }
         return asked != null ? asked : LinkRate.DEFAULT;
     }
 

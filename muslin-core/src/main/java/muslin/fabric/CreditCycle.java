@@ -110,6 +110,6 @@ public record CreditCycle(List<Step> steps, boolean isPermanent) {
                                 requireNonNull(each.port.peer()).name(),
                                 each.lane.vl))
                         .toList(),
-                cycle.stream().allMatch(each -> each.port.headLifePs() == Engine.NEVER));
+                cycle.stream().allMatch(each -> each.port.headLifePs(each.lane.vl) == Engine.NEVER));
     }
 }

@@ -60,6 +60,15 @@ public enum LinkLayer {
 
     public abstract boolean hasWidth(int lanes);
 
+    public final int dataUnitBytes() {
+        return Integer.BYTES << dataShift;
+    }
+
+    /** The waiting that one count of XmitWait stands for. */
+    public final double xmitWaitPs(LinkRate rate) {
+        return tickPs(rate) * 1000.0 / xmitWait(1000, rate);
+    }
+
     /** What a packet adds to the data counters. */
     final int dataUnits(Packet packet) {
         return (packet.words() + dataShift) >> dataShift;

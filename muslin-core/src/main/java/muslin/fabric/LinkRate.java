@@ -70,7 +70,7 @@ public record LinkRate(int width, LinkSpeed speed, long femtosecondsPerByte) {
 
     /** What {@link #parse} reads as this rate. */
     public String spelling() {
-        return equals(of(width, speed))
+        return width != 3 && equals(of(width, speed))
                 ? toString()
                 : new BigDecimal(FEMTOSECONDS_PER_BYTE_AT_1_GBPS / femtosecondsPerByte, new MathContext(4))
                                 .stripTrailingZeros()

@@ -19,7 +19,7 @@ final class UmadHeader {
     static final Slot RETRIES = slot("retries");
     private static final Slot LENGTH = slot("length");
     private static final Slot QPN = slot("qpn");
-    private static final Slot QKEY = slot("qkey");
+
     private static final Slot LID = slot("lid");
     private static final Slot SL = slot("sl");
     private static final Slot PATH_BITS = slot("path_bits");
@@ -51,10 +51,10 @@ final class UmadHeader {
                 PATH_BITS.getInt(written, 0),
                 0,
                 GRH_PRESENT.get(written, 0) == 0 ? null : global(Umad.HEADER.from(written, 0)));
-        // QP1's own Q_Key stands in for any controlled one.
-        int qkey = network(QKEY, written) < 0 ? Mad.GENERAL_QKEY : network(QKEY, written);
+        // Linux sends with QP1's own Q_Key, whatever the header says.
+
         byte[] bytes = Arrays.copyOfRange(written, headerBytes, written.length);
-        return new Mad(bytes, route, network(QPN, written), qkey, pkeyIndex);
+        return new Mad(bytes, route, network(QPN, written), Mad.GENERAL_QKEY, pkeyIndex);
     }
 
     private static Route.Global global(StructValue header) {

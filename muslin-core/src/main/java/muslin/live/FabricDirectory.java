@@ -33,6 +33,8 @@ import org.jspecify.annotations.Nullable;
  *   <li>{@code interfaces}: a line for each network interface that the shim makes up, with its host, name and address
  *   <li>{@code mpi-hosts}: the hosts as Open MPI reads them
  *   <li>{@code libmuslin.so}, {@code bin/muslin}: links to the shim and the launcher
+ *   <li>{@code opensm}: OpenSM's cache and dumps, unless the user names other places
+ *   <li>{@code sm/HOST}: the configuration and log of a manager that Muslin has started there
  *   <li>{@code trees/HOST}: that host's {@code /sys} and {@code /dev}
  * </ul>
  */
@@ -141,6 +143,7 @@ public final class FabricDirectory {
         }
         Files.writeString(path.resolve("hosts"), hosts);
         Files.writeString(path.resolve("mpi-hosts"), mpiHosts);
+        Files.createDirectory(path.resolve("opensm"));
         Files.createSymbolicLink(path.resolve("libmuslin.so"), installation.shim());
         Files.createSymbolicLink(Files.createDirectory(path.resolve("bin")).resolve("muslin"), installation.launcher());
         lock.write(UTF_8.encode(ProcessHandle.current().pid() + "\n"));

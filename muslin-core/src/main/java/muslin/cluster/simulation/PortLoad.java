@@ -50,8 +50,7 @@ public record PortLoad(String port, String peer, long sentBytes, double busy, lo
     }
 
     static double waitingPs(Port port) {
-        return (double) port.counters().get(PortCounter.XMIT_WAIT)
-                * fullRate(port).tickPs();
+        return port.counters().get(PortCounter.XMIT_WAIT) * port.layer().xmitWaitPs(fullRate(port));
     }
 
     /** To four places. A packet counts when it begins to leave, so the parts can exceed the whole. */
@@ -61,7 +60,8 @@ public record PortLoad(String port, String peer, long sentBytes, double busy, lo
 
     private static long sentBytes(Port port) {
         Counters<PortCounter> counters = port.counters();
-        return 4 * counters.get(PortCounter.XMIT_DATA) + Packet.VCRC_BYTES * counters.get(PortCounter.XMIT_PACKETS);
+        return port.layer().dataUnitBytes() * counters.get(PortCounter.XMIT_DATA)
+                + Packet.VCRC_BYTES * counters.get(PortCounter.XMIT_PACKETS);
     }
 
     private static double byteTimePs(Port port) {

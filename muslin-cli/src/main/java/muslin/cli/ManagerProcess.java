@@ -1,0 +1,148 @@
+package muslin.cli;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.io.File;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionException;
+import java.util.concurrent.TimeUnit;
+import java.util.stream.Collectors;
+import muslin.Fabric;
+import muslin.cluster.Takeover;
+import org.jspecify.annotations.Nullable;
+
+/** A real subnet manager at work on a host. It ends with the fabric's process. */
+record ManagerProcess(Process process, Path log) {
+    private static final long POLL_MS = 20;
+    private static final int SHOWN_LINES = 8;
+    private static final int SHOWN_PORTS = 5;
+
+    /** For the first sweep, and then for the ports that it has left inactive. */
+    private static final Duration PATIENCE = Duration.ofMinutes(10);
+
+    private static final Duration PATIENCE_AFTER_SWEEP = Duration.ofSeconds(20);
+
+    /** How a manager is to be run. Its relative paths start from the directory. */
+    record Request(
+            ManagerProgram program, String host, @Nullable Path config, List<String> arguments, Path directory) {}
+
+    /** Returns when the subnet is Active. If another real manager has seen to that, this one may be on standby. */
+    static synchronized ManagerProcess start(Fabric fabric, Request request) throws IOException, InterruptedException {
+        ManagerProgram program = request.program;
+        String host = fabric.hostName(request.host);
+        program.check(fabric.options());
+        if (!Files.isExecutable(program.executable())) {
+            throw new IllegalArgumentException(
+                    program.executable() + " is missing; run: sudo apt-get install " + program.name());
+        }
+        if (fabric.takeover(host).hasStarted()) {
+            throw new IllegalArgumentException("a subnet manager already runs on " + host);
+        }
+        Path home = Files.createDirectories(fabric.directory().resolve("sm").resolve(host));
+        Path log = Files.writeString(home.resolve("log"), "");
+        var words = new ArrayList<>(List.of(program.executable().toString()));
+        words.addAll(program.configure(home, log, request.config, fabric.options()));
+        words.addAll(request.arguments);
+        ProcessBuilder builder = fabric.command(host, words)
+                .directory(request.directory.toFile())
+                .redirectInput(new File("/dev/null"))
+                .redirectErrorStream(true)
+                .redirectOutput(home.resolve("output").toFile());
+        builder.command().addAll(0, List.of("setsid", "setpriv", "--pdeathsig", "KILL"));
+        fabric.dismissBuiltInManager();
+        var manager = new ManagerProcess(spawn(builder), log);
+        fabric.endOnClose(manager.process);
+        try {
+            manager.awaitSubnet(fabric, program, host);
+            Optional<ManagerProgram.Probe> probe = program.probe(fabric.options());
+            if (probe.isPresent()
+                    && request.config == null
+                    && !fabric.takeover(host).hasRival()) {
+                manager.awaitService(
+                        probe.get(), fabric.command(host, probe.get().command()));
+            }
+        } catch (IOException failure) {
+            manager.process.destroyForcibly().waitFor();
+            throw new IOException(
+                    program.name() + " " + failure.getMessage() + tail(home.resolve("output")) + tail(log), failure);
+        }
+        return manager;
+    }
+
+    /** The signal of a parent's death comes when the thread that forked ends, so that thread stays. */
+    private static Process spawn(ProcessBuilder builder) throws IOException {
+        var started = new CompletableFuture<Process>();
+        Thread.ofPlatform().daemon().name("muslin-sm").start(() -> {
+            try {
+                Process process = builder.start();
+                started.complete(process);
+                process.onExit().join();
+            } catch (IOException failure) {
+                started.completeExceptionally(failure);
+            }
+        });
+        try {
+            return started.join();
+        } catch (CompletionException failure) {
+            throw new IOException(String.valueOf(failure.getMessage()), failure);
+        }
+    }
+
+    private void awaitSubnet(Fabric fabric, ManagerProgram program, String host)
+            throws IOException, InterruptedException {
+        Instant deadline = Instant.now().plus(PATIENCE);
+        boolean swept = false;
+        while (!process.waitFor(POLL_MS, TimeUnit.MILLISECONDS)) {
+            if (!swept && read(log).contains(program.readyText())) {
+                swept = true;
+                deadline = Instant.now().plus(PATIENCE_AFTER_SWEEP);
+            }
+            Takeover state = fabric.takeover(host);
+            if (state.hasStarted()
+                    && (swept || state.hasRival())
+                    && state.inactivePorts().isEmpty()) {
+                return;
+            }
+            if (Instant.now().isAfter(deadline)) {
+                throw new IOException("has not made the fabric Active; among the ports that wait are "
+                        + state.inactivePorts().stream().limit(SHOWN_PORTS).toList());
+            }
+        }
+        throw new IOException("has ended before the fabric was Active");
+    }
+
+    private void awaitService(ManagerProgram.Probe probe, ProcessBuilder command)
+            throws IOException, InterruptedException {
+        command.redirectErrorStream(true).redirectOutput(ProcessBuilder.Redirect.DISCARD);
+        Instant deadline =
+                Instant.now().plus(PATIENCE_AFTER_SWEEP).plus(probe.delay().multipliedBy(2));
+        while (Instant.now().isBefore(deadline) && !process.waitFor(POLL_MS, TimeUnit.MILLISECONDS)) {
+            if (read(log).contains(probe.text())
+                    && !process.waitFor(probe.delay())
+                    && command.start().waitFor() == 0) {
+                return;
+            }
+        }
+        throw new IOException("has made the fabric Active, but does not answer " + String.join(" ", probe.command()));
+    }
+
+    private static String read(Path file) throws IOException {
+        return new String(Files.readAllBytes(file), UTF_8);
+    }
+
+    private static String tail(Path file) throws IOException {
+        List<String> lines = read(file).lines().filter(line -> !line.isBlank()).toList();
+        return lines.stream()
+                .skip(Math.max(0, lines.size() - SHOWN_LINES))
+                .map(line -> "\n  " + line)
+                .collect(Collectors.joining());
+    }
+}
