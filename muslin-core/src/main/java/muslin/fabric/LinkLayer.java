@@ -33,7 +33,7 @@ public enum LinkLayer {
             return CYCLE_PS;
         }
 
-        /** Flit times, by the formula of Linux's hfi1 driver. */
+        // Flit times, by the formula of Linux's hfi1 driver.
         @Override
         long xmitWait(long cycles, LinkRate rate) {
             int slowness = rate.speed().compareTo(LinkSpeed.EDR) < 0 ? 2 : 1;

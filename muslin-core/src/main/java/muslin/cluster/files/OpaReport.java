@@ -111,7 +111,8 @@ public final class OpaReport extends DefaultHandler {
         }
         DraftNode node = id.equals(description) ? byDescription.get(id) : draft.find(id);
         if (node == null) {
-            String type = element.values.getOrDefault("NodeType", element.values.getOrDefault("NodeType_Int", usualType));
+            String type =
+                    element.values.getOrDefault("NodeType", element.values.getOrDefault("NodeType_Int", usualType));
             String ports = element.get("NumPorts");
             node = draft.add(
                     line,

@@ -1,7 +1,7 @@
 package muslin.mgmt.opa;
 
 import java.util.ArrayList;
-import java.util.IdentityHashMap;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import muslin.bits.Field;
@@ -12,7 +12,7 @@ import muslin.wire.opa.OpaPortInfo;
 
 /** The settings that a manager expects to read back, though nothing in the model depends on them. They start at 0. */
 final class IdleSettings {
-    private final Map<Field, int[]> byPortNumber = new IdentityHashMap<>(0);
+    private final Map<Field, int[]> byPortNumber = new HashMap<>(0);
 
     int get(Port port, Field setting) {
         int[] values = byPortNumber.get(setting);

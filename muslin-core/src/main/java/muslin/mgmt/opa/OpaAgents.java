@@ -56,24 +56,25 @@ public final class OpaAgents {
                                     ? traps
                                     : new CountingGuard(node.port(port.address().port()), traps));
             router.listen(new KeyCheck(engine, node, port, traps));
-            router.listen(new OpaAgent(
-                    node,
-                    port,
-                    router,
-                    mad -> mad.isSubnetManagement() && mad.get(Mad.ATTRIBUTE) != OpaSmp.SM_INFO,
-                    new SubnetAttributes(engine)::answer));
-            router.listen(new OpaAgent(
-                    node,
-                    port,
-                    router,
-                    mad -> mad.get(Mad.CLASS) == Mad.CLASS_PERFORMANCE,
-                    PerformanceAttributes::answer));
-            router.listen(mad -> introduce(node, port, router, mad));
-            router.listen(new PerformanceAgent(engine, node, router));
+            answerAt(engine, node, port, router);
             router.listen(traps);
             routers.add(router);
         }
         return routers;
+    }
+
+    /** Only the agents that answer Gets and Sets. */
+    public static void answerAt(Engine engine, Node node, EndPort port, MadPort mads) {
+        mads.listen(new OpaAgent(
+                node,
+                port,
+                mads,
+                mad -> mad.isSubnetManagement() && mad.get(Mad.ATTRIBUTE) != OpaSmp.SM_INFO,
+                new SubnetAttributes(engine)::answer));
+        mads.listen(new OpaAgent(
+                node, port, mads, mad -> mad.get(Mad.CLASS) == Mad.CLASS_PERFORMANCE, PerformanceAttributes::answer));
+        mads.listen(mad -> introduce(node, port, mads, mad));
+        mads.listen(new PerformanceAgent(engine, node, mads));
     }
 
     /** Of InfiniBand's SMPs only a Get of NodeInfo is answered. Its versions tell the tools what they have met. */
