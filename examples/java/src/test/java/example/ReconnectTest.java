@@ -33,7 +33,7 @@ class ReconnectTest {
         qp.write(1, source.all(), target.all());
         Completion lost = completions.take();
         assertEquals(Completion.Status.RETRY_EXC_ERR, lost.status());
-        assertTrue(lost.cause().contains("node8"), lost.cause());
+        assertTrue(lost.cause().contains("the link is down"), lost.cause());
 
         Duration pause = Duration.ofMillis(100);
         do {

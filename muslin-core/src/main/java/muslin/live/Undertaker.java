@@ -56,7 +56,10 @@ public final class Undertaker {
     /** The class path would not do: as a library, Muslin may be on the module path or under a loader of its own. */
     private static String ownJar() {
         URL location = Undertaker.class.getProtectionDomain().getCodeSource().getLocation();
-        return URLDecoder.decode(location.getPath().replace("+", "%2B"), UTF_8);
+        // A class from an AOT cache has none if its jar's path has a space. Only the launcher uses such a cache.
+        return location == null
+                ? System.getProperty("java.class.path")
+                : URLDecoder.decode(location.getPath().replace("+", "%2B"), UTF_8);
     }
 
     int pid() {
