@@ -24,7 +24,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
-/** Marks, notices and the throttle. A test's name starts with the number of its rule. */
+/** Marks, notices and the throttle. */
 class CongestionNoticesTest extends MarkedPorts {
     private Throttle throttle(Throttle.Level level, int limit) {
         Throttle throttle = far.throttle();
@@ -63,7 +63,7 @@ class CongestionNoticesTest extends MarkedPorts {
 
     @ParameterizedTest
     @CsvSource({"false,41", "true,1"})
-    void q8PrescanFindsAMarkAheadOfItsTurnAndMovesNothing(boolean prescan, int packetsBeforeNotice) {
+    void prescanFindsAMarkAheadOfItsTurnAndMovesNothing(boolean prescan, int packetsBeforeNotice) {
         assertFalse(far.receivePath().prescans());
         slowHost(64, true, 64, false);
         far.receivePath().setPrescan(prescan);
@@ -78,7 +78,7 @@ class CongestionNoticesTest extends MarkedPorts {
     }
 
     @Test
-    void q8PrescanPassesOverErrorEntriesAndAbsentQps() {
+    void prescanPassesOverErrorEntriesAndAbsentQps() {
         slowHost(64, false, 1, true);
         far.receivePath().setPrescan(true);
         near.sendAtOnce(next());
@@ -91,7 +91,7 @@ class CongestionNoticesTest extends MarkedPorts {
 
     @ParameterizedTest
     @ValueSource(booleans = {false, true})
-    void q9EachMarkActsOnce(boolean prescan) {
+    void eachMarkActsOnce(boolean prescan) {
         slowHost(256, true, 256, false);
         far.receivePath().setPrescan(prescan);
         Throttle throttle = throttle(new Throttle.Level(0, 1, 0, 0), 100);
@@ -108,13 +108,13 @@ class CongestionNoticesTest extends MarkedPorts {
 
     @ParameterizedTest
     @CsvSource({"0x11,", "0x80,", "0x10,CNP", "0x12,CNP"})
-    void q10ResponsesEarnACnpButAcksAndCnpsNothing(int opcode, String notice) {
+    void responsesEarnACnpButAcksAndCnpsNothing(int opcode, String notice) {
         send(with(Bth.FECN, true, bare(opcode, 0)));
         assertEquals(notice == null ? List.of() : List.of(notice), notices());
     }
 
     @Test
-    void q10RequestEarnsAnAckItDidNotAskForAndMulticastNothing() {
+    void requestEarnsAnAckItDidNotAskForAndMulticastNothing() {
         send(with(Bth.FECN, true, write(0xC000, true)));
         send(with(Bth.ACK_REQUEST, false, with(Bth.FECN, true, next())));
         send(next());
@@ -123,7 +123,7 @@ class CongestionNoticesTest extends MarkedPorts {
     }
 
     @Test
-    void q11CnpGoesBackTheWayThatThePacketCame() {
+    void cnpGoesBackTheWayThatThePacketCame() {
         Packet datagram = packets.take(Opcode.UD_SEND.code(), true, 0);
         near.address()
                 .address(
@@ -152,7 +152,7 @@ class CongestionNoticesTest extends MarkedPorts {
     }
 
     @Test
-    void q11CnpIsLostWithoutASendBuffer() {
+    void cnpIsLostWithoutASendBuffer() {
         far.link().setGapPs(Engine.MILLISECOND);
         for (int i = 0; i < 100; i++) {
             near.sendAtOnce(with(Bth.FECN, true, bare(Opcode.READ_RESPONSE_ONLY.code(), 0)));
@@ -162,7 +162,7 @@ class CongestionNoticesTest extends MarkedPorts {
     }
 
     @Test
-    void q12And13NoticeRaisesItsSlsIndexAndTheTimerLowersIt() {
+    void noticeRaisesItsSlsIndexAndTheTimerLowersIt() {
         Throttle throttle = throttle(new Throttle.Level(100, 3, 0, 2), 10);
         notify(3, 1);
         assertEquals(List.of(2, 5), List.of(throttle.index(0), throttle.index(3)));
@@ -181,7 +181,7 @@ class CongestionNoticesTest extends MarkedPorts {
     }
 
     @Test
-    void q14HighestIndexPacesTheWholePort() {
+    void highestIndexPacesTheWholePort() {
         throttle(new Throttle.Level(0, 1, 0, 0), 10);
         notify(0, 2);
         notify(3, 7);
@@ -191,7 +191,7 @@ class CongestionNoticesTest extends MarkedPorts {
     }
 
     @Test
-    void q15LogKeepsTheLast96AtOrAboveTheThreshold() {
+    void logKeepsTheLast96AtOrAboveTheThreshold() {
         Throttle throttle = throttle(new Throttle.Level(0, 1, 3, 0), 10);
         notify(0, 2);
         notify(3, 102);

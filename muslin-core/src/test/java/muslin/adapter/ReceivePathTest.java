@@ -19,14 +19,14 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
-/** The receive header queue. A test's name starts with the number of its rule. */
+/** The receive header queue. */
 class ReceivePathTest extends MarkedPorts {
     private static ReceiveSettings layout(int entries, int words, boolean tailMode) {
         return new ReceiveSettings(entries, words, tailMode, 1, 1, false, 0, false);
     }
 
     @Test
-    void q1PositionsAreWordOffsetsThatWrap() {
+    void positionsAreWordOffsetsThatWrap() {
         far.receivePath().configure(layout(64, 16, false));
         burst(63);
         assertEquals(63 * 16, data().tail());
@@ -38,7 +38,7 @@ class ReceivePathTest extends MarkedPorts {
     }
 
     @Test
-    void q2FlagWordHasLengthTypeBufferAndStamp() {
+    void flagWordHasLengthTypeBufferAndStamp() {
         slowHost(64, false, 2, true);
         burst(3);
         HeaderRing ring = far.receivePath().context(1).ring;
@@ -50,7 +50,7 @@ class ReceivePathTest extends MarkedPorts {
 
     @ParameterizedTest
     @ValueSource(booleans = {false, true})
-    void q3BothModesFindEveryEntryOnce(boolean tailMode) {
+    void bothModesFindEveryEntryOnce(boolean tailMode) {
         slowHost(96, tailMode, 96, false);
         for (int size = 1; size <= 27; size++) {
             burst(size);
@@ -63,7 +63,7 @@ class ReceivePathTest extends MarkedPorts {
     }
 
     @Test
-    void q3StampsRunToThirteenAndTheRingMustNotBeAMultipleOfThat() {
+    void stampsRunToThirteenAndTheRingMustNotBeAMultipleOfThat() {
         slowHost(64, false, 64, false);
         burst(15);
         HeaderRing ring = far.receivePath().context(1).ring;
@@ -79,7 +79,7 @@ class ReceivePathTest extends MarkedPorts {
 
     @ParameterizedTest
     @CsvSource({"0,1,1", "1,0,2"})
-    void q4OnlyTheControlContextSkipsAWrongStamp(int number, int skipped, int accepted) {
+    void onlyTheControlContextSkipsAWrongStamp(int number, int skipped, int accepted) {
         slowHost(64, true, 64, false);
         far.receivePath().setPrescan(true);
         ReceiveContext context = far.receivePath().context(number);
@@ -96,7 +96,7 @@ class ReceivePathTest extends MarkedPorts {
     }
 
     @Test
-    void q5BatchEndsAtItsLimitHandsSpaceBackAndMergesAcks() {
+    void batchEndsAtItsLimitHandsSpaceBackAndMergesAcks() {
         slowHost(2048, true, 2048, false);
         burst(100);
         engine.advance(20 * SERVICE_PS);
@@ -108,7 +108,7 @@ class ReceivePathTest extends MarkedPorts {
     }
 
     @Test
-    void q5NakWaitsForTheEndOfItsBatch() {
+    void nakWaitsForTheEndOfItsBatch() {
         slowHost(64, true, 64, false);
         near.sendAtOnce(next());
         next().release();
@@ -119,7 +119,7 @@ class ReceivePathTest extends MarkedPorts {
     }
 
     @Test
-    void q6FullRingHoldsPacketsBackWithTheirCredits() {
+    void fullRingHoldsPacketsBackWithTheirCredits() {
         slowHost(64, false, 64, false);
         burst(200);
         assertEquals(List.of(63, "full"), List.of(data().waiting(), data().status()));
@@ -129,7 +129,7 @@ class ReceivePathTest extends MarkedPorts {
     }
 
     @Test
-    void q6DroppingRingLosesTheNewest() {
+    void droppingRingLosesTheNewest() {
         slowHost(64, false, 64, true);
         burst(70);
         finish();
@@ -138,7 +138,7 @@ class ReceivePathTest extends MarkedPorts {
     }
 
     @Test
-    void q6OverflowOfThePortsOwnBufferBouncesTheLinkAtTheNextCheck() {
+    void overflowOfThePortsOwnBufferBouncesTheLinkAtTheNextCheck() {
         slowHost(64, false, 64, false);
         for (int i = 0; i < 63 + 4096 + 2; i++) {
             far.receiveLooped(next());
@@ -151,7 +151,7 @@ class ReceivePathTest extends MarkedPorts {
     }
 
     @Test
-    void q7HeaderWithoutItsPayloadIsAGap() {
+    void headerWithoutItsPayloadIsAGap() {
         slowHost(64, false, 2, true);
         burst(3);
         finish();
@@ -162,7 +162,7 @@ class ReceivePathTest extends MarkedPorts {
     }
 
     @Test
-    void q16DumpListsTheFirstFiveAndChangesNothing() {
+    void dumpListsTheFirstFiveAndChangesNothing() {
         slowHost(64, false, 3, true);
         burst(7);
         ContextDump dump = data();
