@@ -2,9 +2,6 @@ package muslin.api;
 
 import java.time.Duration;
 import java.util.Optional;
-import java.util.Queue;
-import java.util.concurrent.ConcurrentLinkedQueue;
-import java.util.concurrent.Semaphore;
 import java.util.stream.Collectors;
 import muslin.engine.Engine;
 import muslin.text.Times;
@@ -20,23 +17,16 @@ public final class Cq implements AutoCloseable {
     final CompletionQueue queue = new CompletionQueue(this::add);
 
     private final Device device;
-    private final int capacity;
-    private final Queue<Completion> completions = new ConcurrentLinkedQueue<>();
-    private final Semaphore ready = new Semaphore(0);
+    private final Inbox<Completion> completions;
     private volatile boolean closed;
 
     Cq(Device device, int capacity) {
         this.device = device;
-        this.capacity = capacity;
+        completions = new Inbox<>(capacity);
     }
 
     private boolean add(WorkRequest completed) {
-        if (ready.availablePermits() == capacity) {
-            return false;
-        }
-        completions.add(Completion.of(completed));
-        ready.release();
-        return true;
+        return completions.add(Completion.of(completed));
     }
 
     /** The oldest completion, if there is one. In virtual time a look at an empty queue takes up to 1 µs. */
@@ -69,7 +59,8 @@ public final class Cq implements AutoCloseable {
         if (closed) {
             throw new IllegalStateException("the CQ is closed");
         }
-        return ready.tryAcquire() || device.model.await(ready, timeoutPs) ? completions.remove() : null;
+        Completion waiting = completions.poll();
+        return waiting != null ? waiting : device.model.await(completions, timeoutPs);
     }
 
     void destroy() throws VerbsException {

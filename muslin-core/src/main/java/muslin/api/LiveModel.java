@@ -8,14 +8,13 @@ import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.SplittableRandom;
-import java.util.concurrent.Semaphore;
-import java.util.concurrent.TimeUnit;
 import java.util.function.Function;
 import muslin.cluster.Cluster;
 import muslin.engine.Engine;
 import muslin.live.FabricDirectory;
 import muslin.live.Installation;
 import muslin.live.LiveFabric;
+import org.jspecify.annotations.Nullable;
 
 /** Time follows the wall clock, and programs can attach. */
 final class LiveModel extends Model {
@@ -76,7 +75,7 @@ final class LiveModel extends Model {
     }
 
     @Override
-    boolean await(Semaphore permits, long timeoutPs) {
+    <T> @Nullable T await(Inbox<T> inbox, long timeoutPs) {
         long timeoutNs = timeoutPs / Engine.NANOSECOND;
         long startNs = System.nanoTime();
         try {
@@ -85,13 +84,12 @@ final class LiveModel extends Model {
                 long waitedNs = System.nanoTime() - startNs;
                 if (waitedNs < SPIN_NS) {
                     letWorkerIn();
+                } else {
+                    inbox.nap(Math.min(NAP_NS, timeoutNs - waitedNs));
                 }
-                if (permits.tryAcquire(
-                        waitedNs < SPIN_NS ? 0 : Math.min(NAP_NS, timeoutNs - waitedNs), TimeUnit.NANOSECONDS)) {
-                    return true;
-                }
-                if (waitedNs >= timeoutNs) {
-                    return false;
+                T item = inbox.poll();
+                if (item != null || waitedNs >= timeoutNs) {
+                    return item;
                 }
             }
         } catch (InterruptedException interrupted) {

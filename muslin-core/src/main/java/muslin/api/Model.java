@@ -1,11 +1,11 @@
 package muslin.api;
 
 import java.time.Duration;
-import java.util.concurrent.Semaphore;
 import java.util.function.Function;
 import muslin.cluster.Cluster;
 import muslin.text.Times;
 import muslin.transport.VerbsException;
+import org.jspecify.annotations.Nullable;
 
 /** A cluster, and the way in which its time passes. */
 abstract class Model {
@@ -66,8 +66,8 @@ abstract class Model {
     /** Has the model's owner run the doorbell, and does not wait for that. */
     abstract void ring(Runnable doorbell);
 
-    /** Lets time pass until a permit can be taken. False if none came. */
-    abstract boolean await(Semaphore permits, long timeoutPs);
+    /** Lets time pass until the inbox has something to take. Null if nothing came. */
+    abstract <T> @Nullable T await(Inbox<T> inbox, long timeoutPs);
 
     abstract void stop();
 

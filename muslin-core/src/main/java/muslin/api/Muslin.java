@@ -6,7 +6,6 @@ import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.concurrent.Semaphore;
 import java.util.function.Function;
 import java.util.stream.Stream;
 import muslin.adapter.Adapter;
@@ -81,8 +80,8 @@ public final class Muslin implements AutoCloseable {
         if (timePs == 0) {
             return;
         }
-        var passed = new Semaphore(0);
-        model.run(cluster -> new Timer(cluster.engine(), passed::release).start(timePs));
+        var passed = new Inbox<Duration>(1);
+        model.run(cluster -> new Timer(cluster.engine(), () -> passed.add(time)).start(timePs));
         model.await(passed, Engine.NEVER / 2);
     }
 

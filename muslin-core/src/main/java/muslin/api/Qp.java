@@ -30,6 +30,7 @@ public final class Qp implements AutoCloseable {
     private final WorkQueue<SendRequest> sends;
     private final WorkQueue<ReceiveRequest> receives;
     private final QueuePair qp;
+    private final Object posting = new Object();
     private final AtomicBoolean rung = new AtomicBoolean();
     private final Runnable doorbell = this::answerDoorbell;
     private int psn;
@@ -163,7 +164,9 @@ public final class Qp implements AutoCloseable {
     public void receive(long id, Slice into) {
         checkOpen();
         Objects.requireNonNull(into);
-        receives.post(request -> fill(request, id, into));
+        synchronized (posting) {
+            receives.post(request -> fill(request, id, into));
+        }
     }
 
     /** Sends a message into the peer's next receive. */
@@ -248,12 +251,14 @@ public final class Qp implements AutoCloseable {
         if (!ready) {
             throw new IllegalStateException("the QP is not connected");
         }
-        sends.post(request -> {
-            request.operation = operation;
-            fill(request, id, local);
-            details.accept(request);
-        });
-        if (!rung.getAndSet(true)) {
+        synchronized (posting) {
+            sends.post(request -> {
+                request.operation = operation;
+                fill(request, id, local);
+                details.accept(request);
+            });
+        }
+        if (!rung.get() && !rung.getAndSet(true)) {
             device.model.ring(doorbell);
         }
     }

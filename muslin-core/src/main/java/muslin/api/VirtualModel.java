@@ -1,9 +1,9 @@
 package muslin.api;
 
-import java.util.concurrent.Semaphore;
 import java.util.function.Function;
 import muslin.cluster.Cluster;
 import muslin.engine.Engine;
+import org.jspecify.annotations.Nullable;
 
 /** Time passes only while a caller waits, and jumps from event to event. */
 final class VirtualModel extends Model {
@@ -27,15 +27,14 @@ final class VirtualModel extends Model {
     }
 
     @Override
-    synchronized boolean await(Semaphore permits, long timeoutPs) {
+    synchronized <T> @Nullable T await(Inbox<T> inbox, long timeoutPs) {
         Engine engine = cluster.engine();
         long limitPs = engine.nowPs() + (timeoutPs == 0 ? POLL_PS : timeoutPs);
-        while (!permits.tryAcquire()) {
-            if (engine.runUntil(limitPs, 1)) {
-                return false;
-            }
+        boolean expired = false;
+        while (inbox.isEmpty() && !expired) {
+            expired = engine.runUntil(limitPs, 1);
         }
-        return true;
+        return inbox.poll();
     }
 
     @Override
