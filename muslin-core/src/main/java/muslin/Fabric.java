@@ -8,6 +8,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.locks.LockSupport;
 import java.util.function.BiConsumer;
 import java.util.function.Function;
 import muslin.capture.Capture;
@@ -23,6 +24,8 @@ import muslin.cluster.console.Console;
 import muslin.cluster.console.Verb;
 import muslin.cluster.fault.Faults;
 import muslin.cluster.traffic.Workload;
+import muslin.cluster.watch.PortMoment;
+import muslin.cluster.watch.Survey;
 import muslin.engine.Engine;
 import muslin.kernel.Inventory;
 import muslin.live.Installation;
@@ -34,6 +37,8 @@ import org.jspecify.annotations.Nullable;
 
 /** A running fabric. Any thread may call it. A name that fits nothing gives an {@link IllegalArgumentException}. */
 public final class Fabric implements AutoCloseable {
+    private static final long SURVEY_PAUSE_NS = 300_000;
+
     private final String name;
     private final LiveFabric live;
 
@@ -42,6 +47,7 @@ public final class Fabric implements AutoCloseable {
     private final Captures captures;
     private final List<Thread> helpers = new CopyOnWriteArrayList<>();
     private final List<Process> managers = new CopyOnWriteArrayList<>();
+    private final List<Runnable> lastActions = new CopyOnWriteArrayList<>();
 
     private Fabric(String name, LiveFabric live, Faults faults, Console console) {
         this.console = console;
@@ -119,6 +125,22 @@ public final class Fabric implements AutoCloseable {
 
     public Takeover takeover(String host) {
         return live.call(cluster -> Takeover.of(cluster, new Places(cluster).host(host)));
+    }
+
+    /** The action runs once the fabric has stopped. */
+    public void onClose(Runnable action) {
+        lastActions.add(action);
+    }
+
+    /** Takes one walk, and lets the model run between its slices. */
+    public void survey(Survey survey) {
+        while (live.call(survey::advance)) {
+            LockSupport.parkNanos(SURVEY_PAUSE_NS);
+        }
+    }
+
+    public PortMoment moment(String place) {
+        return live.call(cluster -> PortMoment.of(cluster, place));
     }
 
     public String name() {
@@ -203,6 +225,7 @@ public final class Fabric implements AutoCloseable {
             }
             live.close();
             captures.finish();
+            lastActions.forEach(Runnable::run);
             for (Thread helper : helpers) {
                 helper.join();
             }

@@ -34,6 +34,7 @@ final class FabricFlags {
                             "seed",
                             "capture",
                             "snaplen",
+                            "web",
                             "faults"),
                     Stream.concat(UdpFlags.KEYS.stream(), Tuning.KEYS.stream()))
             .toList();
@@ -97,6 +98,15 @@ final class FabricFlags {
     String snapBytes;
 
     @Option(
+            names = "--web",
+            arity = "0..1",
+            fallbackValue = "on",
+            paramLabel = "PORT",
+            description = "Serve the live page and /metrics on 127.0.0.1. Default port: any free one.")
+    @Nullable
+    String web;
+
+    @Option(
             names = "--config",
             paramLabel = "FILE.yaml",
             description = "A file with these options as its keys, and lanes, partitions, receive queues and faults.")
@@ -129,10 +139,14 @@ final class FabricFlags {
         if (program != null) {
             program.check(setup.options());
         }
+        Integer webPort = setting(file, "web", web, WebCommand::parseSetting);
         Fabric fabric = Fabric.start(name, setup, installation());
         try {
             if (capture != null) {
                 capture.start(fabric);
+            }
+            if (webPort != null && webPort != WebCommand.NO_PORT) {
+                System.err.println("muslin: the web page is at " + WebCommand.serve(fabric, webPort));
             }
             ControlServer.serve(fabric);
             if (program != null) {

@@ -13,7 +13,7 @@ import tools.jackson.core.ObjectWriteContext;
 import tools.jackson.core.json.JsonFactory;
 
 /** Prints records, maps, lists and plain values as JSON. A record's {@code peerQpn} becomes {@code peer_qpn}. */
-final class Json {
+public final class Json {
     private static final ClassValue<Map<String, Method>> PROPERTIES = new ClassValue<>() {
         @Override
         protected Map<String, Method> computeValue(Class<?> type) {
@@ -29,7 +29,7 @@ final class Json {
 
     private Json() {}
 
-    static void print(Object value, PrintWriter out) {
+    public static void print(Object value, PrintWriter out) {
         JsonGenerator json = new JsonFactory().createGenerator(ObjectWriteContext.empty(), out);
         write(value, json);
         json.flush();

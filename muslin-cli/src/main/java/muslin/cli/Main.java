@@ -71,6 +71,8 @@ public final class Main {
         commands.put("sm", new SmCommand(fabric));
         commands.put("status", new StatusCommand(fabric));
         commands.put("counters", new CountersCommand(fabric));
+        commands.put("top", new TopCommand(fabric));
+        commands.put("web", new WebCommand(fabric));
         commands.put("sysfs", new SysfsCommand(fabric));
         commands.put("inspect", new InspectCommand(fabric));
         commands.put("why", new WhyCommand(fabric));

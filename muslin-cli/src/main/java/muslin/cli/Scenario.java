@@ -39,6 +39,9 @@ final class Scenario {
 
     /** The matrix and the limit, if given, take the place of the scenario's. */
     Scenario(FabricFlags flags, @Nullable Path matrix, @Nullable Long limitPs) {
+        if (flags.web != null) {
+            throw new IllegalArgumentException("--web is for a live fabric: a simulation has --report");
+        }
         this.flags = flags;
         this.matrix = matrix;
         this.limitPs = limitPs;

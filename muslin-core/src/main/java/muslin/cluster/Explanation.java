@@ -42,21 +42,25 @@ public record Explanation(
         for (Host each : cluster.hosts()) {
             each.adapters().forEach(adapter -> adapter.transport().noteStalls());
         }
-        Addressing addressing =
-                cluster.nodes().getFirst().endPorts().getFirst().address().addressing();
-        long nowPs = cluster.engine().nowPs();
+
         return cluster.engine().journal().entries().stream()
                 .filter(entry -> (routineToo || !entry.kind().routine) && (host == null || concerns(entry, host)))
-                .map(entry -> new Explanation(
-                        entry.kind().label,
-                        entry.place(),
-                        entry.qpn() == 0 ? null : entry.qpn(),
-                        entry.flow() == 0 ? null : Packets.of(entry.flow(), addressing),
-                        entry.cause().toString(),
-                        entry.count(),
-                        (nowPs - entry.lastPs()) / Engine.MICROSECOND,
-                        entry.kind().routine))
+                .map(entry -> of(cluster, entry))
                 .toList();
+    }
+
+    public static Explanation of(Cluster cluster, Journal.Entry entry) {
+        Addressing addressing =
+                cluster.nodes().getFirst().endPorts().getFirst().address().addressing();
+        return new Explanation(
+                entry.kind().label,
+                entry.place(),
+                entry.qpn() == 0 ? null : entry.qpn(),
+                entry.flow() == 0 ? null : Packets.of(entry.flow(), addressing),
+                entry.cause().toString(),
+                entry.count(),
+                (cluster.engine().nowPs() - entry.lastPs()) / Engine.MICROSECOND,
+                entry.kind().routine);
     }
 
     private static boolean concerns(Journal.Entry entry, Host host) {

@@ -58,7 +58,7 @@ public record PortLoad(String port, String peer, long sentBytes, double busy, lo
         return whole == 0 ? 0 : Math.min(1, Math.rint(part / whole * 1e4) / 1e4);
     }
 
-    private static long sentBytes(Port port) {
+    public static long sentBytes(Port port) {
         Counters<PortCounter> counters = port.counters();
         return port.layer().dataUnitBytes() * counters.get(PortCounter.XMIT_DATA)
                 + Packet.VCRC_BYTES * counters.get(PortCounter.XMIT_PACKETS);

@@ -1,0 +1,20 @@
+package muslin.cluster.watch;
+
+import muslin.cluster.Cluster;
+import muslin.cluster.Places;
+import muslin.cluster.PortSnapshot;
+import muslin.engine.Engine;
+import muslin.fabric.Port;
+
+/** A port's counters, with what it takes to turn two readings into rates. */
+public record PortMoment(long modelNs, long tickPs, String speed, PortSnapshot port) {
+    /** The place's first port. */
+    public static PortMoment of(Cluster cluster, String place) {
+        Port port = new Places(cluster).ports(place).getFirst();
+        return new PortMoment(
+                Long.divideUnsigned(cluster.engine().nowPs(), Engine.NANOSECOND),
+                port.rate().tickPs(),
+                port.rate().spelling(),
+                PortSnapshot.of(port));
+    }
+}
