@@ -4,12 +4,14 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.io.IOException;
 import java.io.PrintWriter;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.Callable;
 import java.util.concurrent.TimeUnit;
 import java.util.stream.Stream;
 import muslin.Fabric;
 import muslin.cluster.Census;
+import muslin.cluster.roce.Ethernet;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
@@ -56,7 +58,11 @@ final class DemoCommand implements Callable<Integer> {
 
     private static void runStockTools(Fabric fabric, String client) throws IOException, InterruptedException {
         run(fabric, SERVER, "Each host has an adapter", List.of("ibv_devinfo"));
-        runPair(fabric, client, "Sends, with the data checked", List.of("ibv_rc_pingpong", "-c", "-n", "5000"));
+        var pingpong = new ArrayList<>(List.of("ibv_rc_pingpong", "-c", "-n", "5000"));
+        if (fabric.ports(SERVER).getFirst().lid() == 0) {
+            pingpong.addAll(List.of("-g", String.valueOf(Ethernet.IPV4_GID)));
+        }
+        runPair(fabric, client, "Sends, with the data checked", pingpong);
         runPair(fabric, client, "RDMA write bandwidth", List.of("ib_write_bw", "-F", "-n", "50000"));
         runPair(fabric, client, "RDMA write latency", List.of("ib_write_lat", "-F", "-n", "50000"));
     }

@@ -195,6 +195,22 @@ class UdpTest extends RealPeerTest {
         assertContains("node1:1, " + NEAR + ", ACTIVE", stage.run("muslin counters --name near node1"));
     }
 
+    @Test
+    void aFabricThatStopsDisconnectsItsPeersEvenOnLoopback() {
+        String rping = namespaces.near() + "muslin %s rping -V %s";
+        stage.run(namespaces.near() + "muslin up --detach --name two --udp 127.0.0.2 --peer 127.0.0.3 && "
+                + namespaces.near() + "muslin up --detach --name three --udp 127.0.0.3 --peer 127.0.0.2");
+        Running server = stage.start(rping.formatted("on --name two node1", "-s"));
+        stage.startOnceListening(server, rping.formatted("on --name three node1", "-c -a 127.0.0.2"));
+        Running.await(() -> stage.sysfs("--name two node1", "hw_counters/rc_acks") > 10, server::toString);
+
+        stage.run("muslin down --name three");
+
+        server.status();
+        stage.run("muslin down --name two");
+        assertContains("DISCONNECT EVENT", server.errors());
+    }
+
     private long overflows() {
         return counter("hw_counters/udp_rcv_overflows")
                 + stage.sysfs("--name far node1", "hw_counters/udp_rcv_overflows");

@@ -176,10 +176,10 @@ public final class LiveFabric {
             door.close();
             writes.close();
             workers.stop();
+            sessions.close();
             if (udpLink != null) {
                 udpLink.close();
             }
-            sessions.close();
             board.close();
             Libc.close(networkClaim);
             directory.remove();

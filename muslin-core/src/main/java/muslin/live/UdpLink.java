@@ -8,11 +8,15 @@ import muslin.abi.Errno;
 import muslin.cluster.Cluster;
 import muslin.cluster.roce.UdpPlan;
 import muslin.cluster.roce.Uplink;
+import muslin.engine.Engine;
 import muslin.kernel.KernelException;
 import muslin.wire.roce.IpGids;
 
 /** Puts a cluster's one host on the real network. Its thread only waits for datagrams; the model's owner reads them. */
 final class UdpLink extends Thread {
+    private static final long FAREWELL_PS = 10 * Engine.MILLISECOND;
+
+    private final Engine engine;
     private final UdpSocket socket;
     private final Epoll epoll;
 
@@ -26,6 +30,7 @@ final class UdpLink extends Thread {
         setDaemon(true);
 
         this.model = model;
+        engine = cluster.engine();
         NetworkInterface real = interfaceOf(plan);
         socket = bind(plan);
         var uplink = new Uplink(cluster, plan);
@@ -33,10 +38,10 @@ final class UdpLink extends Thread {
         if (!plan.isLoopback()) {
             uplink.nameInterface(real.getName());
         }
-        uplink.drainTo(new UdpSender(cluster.engine(), socket, uplink));
+        uplink.drainTo(new UdpSender(engine, socket, uplink));
         epoll = new Epoll(1);
         epoll.watch(Epoll.ADD, socket.fd, Epoll.READABLE | Epoll.ONCE);
-        receiver = new UdpReceiver(cluster.engine(), socket, plan.address(), uplink, this::watchAgain);
+        receiver = new UdpReceiver(engine, socket, plan.address(), uplink, this::watchAgain);
     }
 
     private static UdpSocket bind(UdpPlan plan) {
@@ -76,8 +81,10 @@ final class UdpLink extends Thread {
         }
     }
 
-    /** The workers have stopped. */
+    /** The workers have stopped, and the programs' connections have been ended. Their peers are still told so. */
     void close() throws InterruptedException {
+        engine.cancel(receiver);
+        engine.advance(FAREWELL_PS);
         closing = true;
         epoll.watch(Epoll.MODIFY, socket.fd, Epoll.WRITABLE);
         join();
