@@ -43,6 +43,7 @@ abstract class RealPeerTest {
             new Tool("ibv_ud_pingpong -g 1 -s 1021 -n 100", 204_200),
             new Tool("ib_write_bw -F -x 1 -n 100", 6_553_600),
             new Tool("ib_read_bw -F -x 1 -n 100", 6_553_600),
+            new Tool("ib_read_bw -F -x 1 -m 1024 -s 300001 -n 5", 1_500_005),
             new Tool("ib_send_bw -F -x 1 -n 100", 6_553_600),
             new Tool("ib_atomic_bw -F -x 1 -A FETCH_AND_ADD -n 500", 60_000),
             new Tool("ib_atomic_bw -F -x 1 -A CMP_AND_SWAP -n 500", 60_000),

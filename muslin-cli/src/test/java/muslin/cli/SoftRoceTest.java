@@ -1,9 +1,10 @@
 package muslin.cli;
 
-import static org.junit.jupiter.api.Assertions.assertFalse;
+import static org.junit.jupiter.api.Assertions.assertNull;
 
 import java.io.IOException;
 import java.nio.file.Files;
+import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import muslin.cli.harness.Guest;
 import muslin.cli.harness.Namespaces;
@@ -15,7 +16,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.Arguments;
 import org.junit.jupiter.params.provider.MethodSource;
 
-/** Muslin against the kernel's Soft-RoCE. One case runs unless {@code scripts/soft-roce} asks for all. */
+/** Muslin against the kernel's Soft-RoCE. One case runs unless {@code scripts/soft-roce} names the tools. */
 class SoftRoceTest extends RealPeerTest {
     private Guest guest;
 
@@ -23,7 +24,7 @@ class SoftRoceTest extends RealPeerTest {
     void startBoth() throws IOException {
         if (!Files.exists(Guest.TOOL)) {
             String reason = "no test against Soft-RoCE: " + Guest.TOOL + " is absent";
-            assertFalse(Boolean.getBoolean("muslin.everyCase"), reason);
+            assertNull(System.getProperty("muslin.tools"), reason);
             System.out.println(reason);
             Assumptions.abort(reason);
         }
@@ -49,11 +50,14 @@ class SoftRoceTest extends RealPeerTest {
     }
 
     static Stream<Arguments> cases() {
-        if (!Boolean.getBoolean("muslin.everyCase")) {
+        String wanted = System.getProperty("muslin.tools");
+        if (wanted == null) {
             return Stream.of(Arguments.of(RPING, "client", "none"));
         }
         return Stream.of("none", "2%")
                 .flatMap(loss -> TOOLS.stream()
+                        .filter(tool ->
+                                Pattern.compile(wanted).matcher(tool.command()).find())
                         .filter(tool -> tool.isReliable() || loss.equals("none"))
                         .flatMap(tool -> Stream.of("client", "server").map(role -> Arguments.of(tool, role, loss))));
     }
