@@ -62,14 +62,14 @@ class ManualTest {
         assertTrue(outcome.output().contains("does not export it"), outcome::output);
     }
 
-    /** On the module path, so that an example can use nothing internal. */
+    /** On the module path, so that an example can use nothing internal. In virtual time it may call no native code. */
     private Outcome launch(String source) throws Exception {
         Process java = new ProcessBuilder(
                         Path.of(System.getProperty("java.home"), "bin", "java").toString(),
                         "-XX:TieredStopAtLevel=1",
                         "--module-path=" + locationOf(Muslin.class) + File.pathSeparator + locationOf(Nullable.class),
                         "--add-modules=muslin",
-                        "--enable-native-access=muslin",
+                        source.contains(".live()") ? "--enable-native-access=muslin" : "--illegal-native-access=deny",
                         Files.writeString(directory.resolve("Example.java"), source)
                                 .toString())
                 .redirectErrorStream(true)
