@@ -18,11 +18,14 @@ class InstallationTest extends StageTest {
     }
 
     @Test
-void aCopyRunsFromAPathWithASpace() {
-    assertEquals("node1\n", stage.run("mkdir 'a b' && cp -a ../{muslin,scripts,target} 'a b' && 'a b/muslin' run -- hostname"));
-}
+    void aCopyRunsFromAPathWithASpace() {
+        assertEquals(
+                "node1\n",
+                stage.run("mkdir 'a b' && cp -a ../{muslin,scripts,target} 'a b' && 'a b/muslin' run -- hostname"));
+    }
 
-@Test void bashCompletesCommandsAndOptions() {
+    @Test
+    void bashCompletesCommandsAndOptions() {
         assertEquals("doctor\n--topology\n", stage.run("""
                 source <(muslin completion)
                 offer() { COMP_WORDS=("$@") COMP_CWORD=$(($# - 1)) COMP_LINE=$*; _complete_muslin; echo "${COMPREPLY[@]}"; }

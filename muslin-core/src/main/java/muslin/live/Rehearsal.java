@@ -1,5 +1,7 @@
 package muslin.live;
 
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 import muslin.cluster.Cluster;
 import muslin.cluster.ClusterOptions;
 import muslin.cluster.FabricKind;
@@ -15,9 +17,18 @@ import muslin.transport.VerbsException;
 final class Rehearsal extends Thread {
     private static final long BYTES = 2L << 30;
 
+    private static final Set<FabricKind> REHEARSED = ConcurrentHashMap.newKeySet();
+
     private final FabricKind kind;
 
-    Rehearsal(FabricKind kind) {
+    /** The compiled code serves every later fabric of the process, and a suite of tests starts many. */
+    static void startOnce(FabricKind kind) {
+        if (REHEARSED.add(kind)) {
+            new Rehearsal(kind).start();
+        }
+    }
+
+    private Rehearsal(FabricKind kind) {
         super("muslin-rehearsal");
         this.kind = kind;
         setDaemon(true);

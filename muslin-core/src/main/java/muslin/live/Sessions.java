@@ -28,7 +28,7 @@ final class Sessions implements Workers.Input, Machine {
     private final int network;
     private final Map<Integer, LiveHost> hosts = new HashMap<>();
     private final SysfsKeeper keeper = new SysfsKeeper();
-    private final Rehearsal rehearsal;
+
     private final OpenFiles openFiles = new OpenFiles();
 
     /** Workers look at mailboxes without owning the model, so a mailbox's place stays mapped and is reused. */
@@ -41,7 +41,7 @@ final class Sessions implements Workers.Input, Machine {
     Sessions(Cluster cluster, FabricDirectory directory, int boardFd, int network, SysfsWrites writes) {
         this.writes = writes;
         this.cluster = cluster;
-        rehearsal = new Rehearsal(cluster.options().kind());
+
         this.directory = directory;
 
         this.boardFd = boardFd;
@@ -177,9 +177,7 @@ final class Sessions implements Workers.Input, Machine {
     @Override
     public Area newArea(long bytes) throws KernelException {
         usedSinceShrinking = true;
-        if (rehearsal.getState() == Thread.State.NEW) {
-            rehearsal.start();
-        }
+        Rehearsal.startOnce(cluster.options().kind());
         return SharedMemory.create(directory.areaName(), bytes, 0);
     }
 
