@@ -56,6 +56,7 @@ public final class Json {
             case Boolean flag -> json.writeBoolean(flag);
             case Double number -> json.writeNumber(number);
             case Number number -> json.writeNumber(number.longValue());
+            case long[] numbers -> json.writeArray(numbers, 0, numbers.length);
             case Collection<?> items -> {
                 json.writeStartArray();
                 for (Object item : items) {

@@ -10,6 +10,8 @@ import java.math.BigDecimal;
 import java.net.InetAddress;
 import java.net.Socket;
 import java.net.URI;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.List;
 import java.util.Locale;
 import java.util.StringJoiner;
@@ -148,6 +150,17 @@ class WebServerTest extends StageTest {
                 value(metrics, "muslin_transport_rc_resends_total{node=\"node2\",port=\"1\"}"));
         assertContains("description=\"<script>\\\"x\\\"\\\\\"", metrics);
         assertEquals(2 + 6, scrape("?name%5B%5D=muslin_port_state").lines().count());
+    }
+
+    @Test
+    void metricsOfManyPortsAreOneFamilyEach() throws IOException {
+        up("-t fat-tree:radix=12,levels=3 --web");
+        String metrics = scrape("?name%5B%5D=muslin_port_xmit_wait_total&name%5B%5D=muslin_port_info");
+        Files.writeString(Path.of(stage.run("pwd").strip(), "metrics"), metrics);
+        assertEquals("", stage.run("promtool check metrics <metrics 2>&1"));
+        int ports = 2 * json("muslin status --json").get("links").asInt();
+        assertEquals(2L * (2 + ports), metrics.lines().count());
+        assertEquals(2L * (2 + ports), metrics.lines().distinct().count());
     }
 
     @Test

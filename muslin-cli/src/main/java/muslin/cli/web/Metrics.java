@@ -11,15 +11,17 @@ import io.prometheus.metrics.model.snapshots.Labels;
 import io.prometheus.metrics.model.snapshots.MetricMetadata;
 import io.prometheus.metrics.model.snapshots.MetricSnapshot;
 import io.prometheus.metrics.model.snapshots.MetricSnapshots;
+import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.util.ArrayList;
-import java.util.Comparator;
+import java.util.Iterator;
 import java.util.List;
 import java.util.Locale;
-import java.util.function.Function;
+import java.util.function.BiFunction;
 import java.util.function.Supplier;
 import java.util.function.ToDoubleFunction;
+import java.util.stream.Gatherers;
 import java.util.stream.Stream;
 import muslin.Fabric;
 import muslin.cluster.watch.CounterCopies;
@@ -29,20 +31,22 @@ import muslin.fabric.Port;
 import muslin.fabric.PortCounter;
 import muslin.transport.TransportCounter;
 
-/** {@code /metrics}. Families are made and written one at a time, since a large fabric has millions of series. */
+/** {@code /metrics}. A large fabric has millions of series, so they are made and written a few at a time. */
 final class Metrics {
+    /** Few enough to die young: what the collector has to keep costs the model a long pause later. */
+    private static final int BATCH_SERIES = 1000;
+
+    /** HELP and TYPE. */
+    private static final int HEADER_LINES = 2;
+
     private record Row(Labels labels, PortCopy port) {}
 
-    private record LaneRow(Labels labels, PortCopy port, int vl) {}
-
-    /** A metric's name, without the suffix of its type, and what makes its series under that name. */
-    private record Family(String name, String suffix, Function<MetricMetadata, MetricSnapshot> maker, String help) {}
+    /** A metric under its full name, and its series in batches. */
+    private record Family(String name, Supplier<Stream<MetricSnapshot>> batches) {}
 
     private final Fabric fabric;
     private final CounterCopies copies = new CounterCopies();
     private final List<Row> allRows = new ArrayList<>();
-    private List<Row> cabled = List.of();
-    private List<LaneRow> lanes = List.of();
 
     Metrics(Fabric fabric) {
         this.fabric = fabric;
@@ -52,11 +56,28 @@ final class Metrics {
         List<String> wanted = call.parameters().get("name[]");
         read();
         OutputStream out = call.begin(PrometheusTextFormatWriter.CONTENT_TYPE);
-        PrometheusTextFormatWriter writer = PrometheusTextFormatWriter.create();
         for (Family family : families()) {
-            if (wanted == null || wanted.contains(family.name + family.suffix)) {
-                writer.write(out, MetricSnapshots.of(family.maker.apply(new MetricMetadata(family.name, family.help))));
+            if (wanted == null || wanted.contains(family.name)) {
+                write(family, out);
             }
+        }
+    }
+
+    /** The library heads each batch as a family, and only the first may keep that. */
+    private static void write(Family family, OutputStream out) throws IOException {
+        PrometheusTextFormatWriter writer = PrometheusTextFormatWriter.create();
+        var text = new ByteArrayOutputStream();
+        int skippedLines = 0;
+        for (Iterator<MetricSnapshot> batches = family.batches.get().iterator(); batches.hasNext(); ) {
+            text.reset();
+            writer.write(text, MetricSnapshots.of(batches.next()));
+            byte[] bytes = text.toByteArray();
+            int at = 0;
+            for (int left = skippedLines; left > 0; at++) {
+                left -= bytes[at] == '\n' ? 1 : 0;
+            }
+            out.write(bytes, at, bytes.length - at);
+            skippedLines = HEADER_LINES;
         }
     }
 
@@ -66,18 +87,22 @@ final class Metrics {
             for (PortCopy port : copies.ports()) {
                 allRows.add(new Row(Labels.of("node", port.node(), "port", String.valueOf(port.number())), port));
             }
-            // The library sorts each family, which is quick if it is sorted already.
-            allRows.sort(Comparator.comparing(Row::labels));
         }
-        cabled = allRows.stream().filter(row -> row.port.isCabled()).toList();
-        lanes = new ArrayList<>();
-        for (Row row : cabled) {
+    }
+
+    private Stream<Row> cabled() {
+        return allRows.stream().filter(row -> row.port.isCabled());
+    }
+
+    private Stream<CounterDataPointSnapshot> laneCounts(PortCounter counter) {
+        return cabled().mapMulti((row, counts) -> {
             for (int vl = 0; vl < Port.LANES; vl++) {
                 if (row.port.hasUsed(vl)) {
-                    lanes.add(new LaneRow(row.labels.add("vl", String.valueOf(vl)), row.port, vl));
+                    counts.accept(
+                            count(row.labels.add("vl", String.valueOf(vl)), (double) row.port.laneCount(vl, counter)));
                 }
             }
-        }
+        });
     }
 
     private List<Family> families() {
@@ -102,14 +127,13 @@ final class Metrics {
         families.add(info(
                 "muslin_port",
                 "A port's LID, its peer and the rate that it reports.",
-                () -> cabled.stream()
-                        .map(row -> row.labels.merge(Labels.of(
-                                "lid",
-                                String.valueOf(row.port.lid()),
-                                "peer",
-                                row.port.peerName(),
-                                "rate",
-                                row.port.rate().toString())))));
+                () -> cabled().map(row -> row.labels.merge(Labels.of(
+                        "lid",
+                        String.valueOf(row.port.lid()),
+                        "peer",
+                        row.port.peerName(),
+                        "rate",
+                        row.port.rate().toString())))));
         families.add(gauge(
                 "muslin_port_state",
                 "1 is Down, 2 Init, 3 Armed and 4 Active.",
@@ -122,20 +146,19 @@ final class Metrics {
             families.add(counter(
                     "muslin_port_" + stem(counter),
                     meaning(counter) + ".",
-                    () -> cabled.stream().map(row -> count(row.labels, (double) row.port.count(counter)))));
+                    () -> cabled().map(row -> count(row.labels, (double) row.port.count(counter)))));
         }
         for (PortCounter counter : PortCounter.PER_LANE) {
             families.add(counter(
                     "muslin_lane_" + stem(counter),
                     meaning(counter) + ", for each lane that has been used.",
-                    () -> lanes.stream().map(row -> count(row.labels, (double) row.port.laneCount(row.vl, counter)))));
+                    () -> laneCounts(counter)));
         }
         for (TransportCounter counter : TransportCounter.values()) {
             families.add(counter(
                     "muslin_transport_" + counter.label(),
                     "hw_counters/" + counter.label() + " of an adapter's port.",
-                    () -> cabled.stream()
-                            .filter(row -> row.port.hasTransport())
+                    () -> cabled().filter(row -> row.port.hasTransport())
                             .map(row -> count(row.labels, (double) row.port.transportCount(counter)))));
         }
         return families;
@@ -159,32 +182,33 @@ final class Metrics {
     }
 
     private static Family counter(String name, String help, Supplier<Stream<CounterDataPointSnapshot>> points) {
-        return new Family(
-                name,
-                "_total",
-                metadata -> new CounterSnapshot(metadata, points.get().toList()),
-                help);
+        return family(name, "_total", help, points, CounterSnapshot::new);
     }
 
     private static Family info(String name, String help, Supplier<Stream<Labels>> labels) {
-        return new Family(
-                name,
-                "_info",
-                metadata -> new InfoSnapshot(
-                        metadata, labels.get().map(InfoDataPointSnapshot::new).toList()),
-                help);
+        return family(name, "_info", help, () -> labels.get().map(InfoDataPointSnapshot::new), InfoSnapshot::new);
     }
 
     private Family gauge(String name, String help, ToDoubleFunction<PortCopy> figure) {
-        return new Family(
+        return family(
                 name,
                 "",
-                metadata -> new GaugeSnapshot(
-                        metadata,
-                        cabled.stream()
-                                .map(row ->
-                                        new GaugeDataPointSnapshot(figure.applyAsDouble(row.port), row.labels, null))
-                                .toList()),
-                help);
+                help,
+                () -> cabled().map(row -> new GaugeDataPointSnapshot(figure.applyAsDouble(row.port), row.labels, null)),
+                GaugeSnapshot::new);
+    }
+
+    private static <P> Family family(
+            String name,
+            String suffix,
+            String help,
+            Supplier<Stream<P>> points,
+            BiFunction<MetricMetadata, List<P>, MetricSnapshot> maker) {
+        var metadata = new MetricMetadata(name, help);
+        return new Family(
+                name + suffix,
+                () -> points.get()
+                        .gather(Gatherers.windowFixed(BATCH_SERIES))
+                        .map(batch -> maker.apply(metadata, batch)));
     }
 }

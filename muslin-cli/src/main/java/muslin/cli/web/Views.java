@@ -1,9 +1,9 @@
 package muslin.cli.web;
 
 import java.io.IOException;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.LongStream;
 import muslin.Fabric;
 import muslin.cluster.fault.Faults;
 import muslin.cluster.watch.Chart;
@@ -25,7 +25,8 @@ final class Views {
     private static final int WHOLE = 10_000;
 
     /** {@code ports} has five numbers for each port that is not quiet: index, health, load, waiting and errors. */
-    public record Reading(Gauges.Totals totals, double pace, List<Long> ports) {}
+    @SuppressWarnings("ArrayRecordComponent") // Boxed, a busy fabric's numbers would keep the collector busy.
+    public record Reading(Gauges.Totals totals, double pace, long[] ports) {}
 
     private final Fabric fabric;
     private final Meter meter;
@@ -49,17 +50,17 @@ final class Views {
     private synchronized Reading freshReading() throws InterruptedException {
         if (reading == null || meter.ageNs() > FRESH_NS) {
             Gauges gauges = meter.read();
-            var ports = new ArrayList<Long>();
+            LongStream.Builder ports = LongStream.builder();
             for (Gauge gauge : gauges.all()) {
                 if (!gauge.isQuiet()) {
-                    ports.add((long) gauge.index());
-                    ports.add((long) gauge.health().ordinal());
-                    ports.add(whole(gauge.load()));
-                    ports.add(whole(gauge.waiting()));
-                    ports.add(gauge.errors());
+                    ports.add(gauge.index())
+                            .add(gauge.health().ordinal())
+                            .add(whole(gauge.load()))
+                            .add(whole(gauge.waiting()))
+                            .add(gauge.errors());
                 }
             }
-            reading = new Reading(gauges.totals(), meter.pace(), ports);
+            reading = new Reading(gauges.totals(), meter.pace(), ports.build().toArray());
         }
         return reading;
     }

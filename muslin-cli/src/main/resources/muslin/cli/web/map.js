@@ -35,21 +35,21 @@ function placeNodes() {
     const span = scale(1) - scale(0);
     const {tiers, blocks, riders} = layout;
     const room = span * (d3.min(tiers[0], host => host.width) ?? 1);
-    isStacked = room < HOST_ROOM;
+    isStacked = room < HOST_ROOM && blocks.length > 1;
     const rowsOf = ({hosts}) => Math.ceil(hosts.length / Math.ceil(hosts.length / Math.min(MOST_ROWS, Math.ceil(CELL / room))));
-    const hostBand = tiers[0].length === 0 ? 0 : isStacked ? d3.max(blocks, rowsOf) * CELL : room < 60 ? 70 : 34;
+    const hostBand = tiers[0].length === 0 ? 0 : isStacked ? Math.max(3, d3.max(blocks, rowsOf)) * CELL : room < 60 ? 70 : 34;
     const hostTop = tiers.length === 1 ? height / 2 : height - BOTTOM - hostBand;
     const gap = tiers[0].length === 0 ? SWITCH_HEIGHT : isStacked ? SWITCH_HEIGHT : (hostTop - TOP) / tiers.length;
     const tierY = d3.scaleLinear([1, tiers.length - 1], [hostTop - gap, tiers.length > 2 ? TOP : hostTop - gap]);
     for (const node of tiers.slice(1).flat()) {
-        const most = node.tier === 1 && isStacked ? Infinity : MOST_SWITCH_WIDTH;
+        const most = node.tier === 1 && room < HOST_ROOM ? Infinity : MOST_SWITCH_WIDTH;
         node.box = {x: scale(node.x), y: tierY(node.tier), width: Math.min(most, 0.86 * span * node.width), height: SWITCH_HEIGHT};
     }
     for (const block of blocks) {
         const rows = rowsOf(block);
         const cell = 0.86 * span * block.width / Math.ceil(block.hosts.length / rows);
         const left = scale(block.x - 0.43 * block.width);
-        const size = Math.min(14, room - 3);
+        const size = Math.min(14, 0.8 * room);
         block.hosts.forEach((host, i) => host.box = isStacked
             ? {x: left + (Math.floor(i / rows) + 0.5) * cell, y: hostTop + (i % rows + 0.5) * CELL, width: cell > 3 ? cell - 1 : cell, height: CELL - 1}
             : {x: scale(host.x), y: hostTop + size / 2, width: size, height: size, room});
@@ -127,13 +127,13 @@ function hostColour(host) {
     return worst ? fabric.colour(worst.link) : IDLE_COLOUR;
 }
 
-function drawName({name, box, isSwitch, carrier}) {
+function drawName({name, box, isSwitch}) {
     if (isSwitch && box.width >= 20) {
         const left = Math.max(LEFT, box.x - box.width / 2), right = Math.min(width, box.x + box.width / 2);
         const text = [name, name.replace("switch", "")].find(text => pen.measureText(text).width < right - left - 3);
         pen.fillStyle = "#fff";
         pen.fillText(text ?? "", (left + right) / 2, box.y + 1);
-    } else if (!isSwitch && !isStacked && !carrier) {
+    } else if (!isSwitch && box.room >= HOST_ROOM) {
         pen.save();
         pen.fillStyle = "#39434e";
         pen.translate(box.x, box.y + box.height / 2 + (box.room < 60 ? 4 : 11));
