@@ -85,6 +85,16 @@ class RoceTest extends FabricTest {
     }
 
     @Test
+    void anMpiJobCrossesTheFabric() {
+        stage.compileMpi("mpi-check");
+        long before = wireBytes("node2");
+
+        stage.run("muslin mpirun -np 3 mpi-check");
+
+        assertTrue(wireBytes("node2") - before > 1 << 20);
+    }
+
+    @Test
     void mckeyReachesAnIpv4Group() {
         String mckey = "stdbuf -oL mckey -m 239.1.2.3 -C 50 -S 1000 -b ";
         Running member = stage.start("muslin on node1 " + mckey + "node1");

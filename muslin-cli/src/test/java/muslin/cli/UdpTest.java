@@ -54,7 +54,8 @@ class UdpTest extends RealPeerTest {
         stage = new Stage();
         namespaces = Namespaces.joinedByVeth(stage, MTU);
         startMuslin();
-        stage.run(namespaces.far() + "muslin up --detach --name far --udp " + FAR + " --peer 192.0.2.0/24");
+        stage.run("printf 'udp: " + FAR + "\\npeer: [198.51.100.7, 192.0.2.0/24]\\n' >far.yaml");
+        stage.run(namespaces.far() + "muslin up --detach --name far --config far.yaml");
     }
 
     @AfterAll

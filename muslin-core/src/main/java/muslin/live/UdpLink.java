@@ -38,10 +38,11 @@ final class UdpLink extends Thread {
         if (!plan.isLoopback()) {
             uplink.nameInterface(real.getName());
         }
-        uplink.drainTo(new UdpSender(engine, socket, uplink));
+        var sender = new UdpSender(engine, socket, uplink);
+        uplink.drainTo(sender);
         epoll = new Epoll(1);
         epoll.watch(Epoll.ADD, socket.fd, Epoll.READABLE | Epoll.ONCE);
-        receiver = new UdpReceiver(engine, socket, plan.address(), uplink, this::watchAgain);
+        receiver = new UdpReceiver(engine, socket, plan.address(), uplink, sender, this::watchAgain);
     }
 
     private static UdpSocket bind(UdpPlan plan) {

@@ -21,6 +21,7 @@ final class UdpReceiver extends Event {
     private final Engine engine;
     private final UdpSocket socket;
     private final Uplink uplink;
+    private final UdpSender sender;
     private final Runnable onEmpty;
     private final MemorySegment bytes = Arena.ofAuto().allocate((long) MESSAGES * MESSAGE_BYTES, 64);
     private final UdpMessages messages = new UdpMessages(MESSAGES);
@@ -36,7 +37,8 @@ final class UdpReceiver extends Event {
     private int knownOverflows;
 
     /** After {@code onEmpty} nothing is read until {@link #resume}. */
-    UdpReceiver(Engine engine, UdpSocket socket, int ipv4, Uplink uplink, Runnable onEmpty) {
+    UdpReceiver(Engine engine, UdpSocket socket, int ipv4, Uplink uplink, UdpSender sender, Runnable onEmpty) {
+        this.sender = sender;
         this.engine = engine;
         this.socket = socket;
         this.uplink = uplink;
@@ -68,7 +70,9 @@ final class UdpReceiver extends Event {
             restBytes -= datagram.length;
             uplink.accept(datagram);
         }
-        engine.schedule(this, engine.nowPs() + (taken + 1) * uplink.packetTimePs());
+        long nextTurnPs = engine.nowPs() + (taken + 1) * uplink.packetTimePs();
+        sender.expectAnswersUntil(nextTurnPs);
+        engine.schedule(this, nextTurnPs);
     }
 
     /** The socket is read only at the start of a turn, when what came before has been dealt with. */

@@ -37,6 +37,7 @@ final class UdpSender implements Packet.Receiver {
 
     private static final long FULL_SOCKET_PS = 100 * Engine.MICROSECOND;
 
+    private final Engine engine;
     private final UdpSocket socket;
     private final Uplink uplink;
     private final Timer due;
@@ -58,12 +59,16 @@ final class UdpSender implements Packet.Receiver {
     private final int[] firstOfTrain = new int[BATCH_PACKETS];
 
     private final int[] endOfTrain = new int[BATCH_PACKETS];
+    private long latestPs;
+    private long answersUntilPs;
     private int trainCount;
     private int sentTrains;
     private boolean makesTrains;
 
     UdpSender(Engine engine, UdpSocket socket, Uplink uplink) {
+        this.engine = engine;
         this.socket = socket;
+        answersUntilPs = engine.nowPs();
         this.uplink = uplink;
         due = new Timer(engine, this::flush);
         makesTrains = socket.segments;
@@ -82,12 +87,27 @@ final class UdpSender implements Packet.Receiver {
         }
         uplink.dequeue(packet);
         starts[batch.size() + 1] = starts[batch.size()] + RoceCodec.datagramBytes(packet);
+        if (batch.isEmpty()) {
+            latestPs = engine.nowPs() + uplink.longestAckDelayPs();
+        }
         batch.add(packet);
         if (batch.size() == BATCH_PACKETS) {
             flush();
         } else {
-            due.start(LULL_PS);
+            due.start(Math.max(LULL_PS, waitForAnswersPs()));
         }
+    }
+
+    /** Packets arrive until then. Their ACKs wait for each other, since each call wakes the peer. */
+    void expectAnswersUntil(long timePs) {
+        answersUntilPs = timePs;
+        if (!batch.isEmpty() && !isBlocked() && waitForAnswersPs() > LULL_PS) {
+            due.start(waitForAnswersPs());
+        }
+    }
+
+    private long waitForAnswersPs() {
+        return Math.min(answersUntilPs + LULL_PS - engine.nowPs(), latestPs - engine.nowPs());
     }
 
     private void flush() {

@@ -32,6 +32,9 @@ public final class Uplink {
     /** What Linux charges a socket's buffer for a datagram, beyond its size rounded up to a power of two. */
     private static final int BOOKKEEPING_BYTES = 512;
 
+    /** A link of the default speed takes this long for a quarter of the largest window. */
+    private static final long LONGEST_ACK_DELAY_PS = 20 * Engine.MICROSECOND;
+
     private final Engine engine;
     private final PacketPool packets;
     private final UdpPlan plan;
@@ -44,6 +47,8 @@ public final class Uplink {
 
     /** The peer that last had each LID. Peers that share one are still told apart by their GIDs. */
     private final int[] peerOfLid = new int[Lrh.LAST_UNICAST_LID + 1];
+
+    private int bufferPackets;
 
     public Uplink(Cluster cluster, UdpPlan plan) {
         this.plan = plan;
@@ -68,7 +73,13 @@ public final class Uplink {
             code--;
         }
         hostPort.link().rules().setMtuCode(code);
-        host.adapter().transport().expectRealPeers(bufferBytes / (2 * Mtu.bytes(code) + BOOKKEEPING_BYTES));
+        bufferPackets = bufferBytes / (2 * Mtu.bytes(code) + BOOKKEEPING_BYTES);
+        host.adapter().transport().expectRealPeers(bufferPackets);
+    }
+
+    /** The time of a quarter of a peer's window, so that the peer never stands still for it. */
+    public long longestAckDelayPs() {
+        return Math.min(LONGEST_ACK_DELAY_PS, bufferPackets / 4 * packetTimePs());
     }
 
     /** The outlet takes over the packets for the peers. Each holds its credits until {@link #dequeue}. */
