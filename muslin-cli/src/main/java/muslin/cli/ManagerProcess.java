@@ -21,14 +21,18 @@ import org.jspecify.annotations.Nullable;
 
 /** A real subnet manager at work on a host. It ends with the fabric's process. */
 record ManagerProcess(Process process, Path log) {
-    private static final long POLL_MS = 20;
+    private static final long POLL_MS = 50;
     private static final int SHOWN_LINES = 8;
     private static final int SHOWN_PORTS = 5;
 
     /** For the first sweep, and then for the ports that it has left inactive. */
     private static final Duration PATIENCE = Duration.ofMinutes(10);
 
-    private static final Duration PATIENCE_AFTER_SWEEP = Duration.ofSeconds(20);
+    private static final Duration PATIENCE_AFTER_SWEEP = Duration.ofSeconds(30);
+
+    private interface Condition {
+        boolean holds() throws IOException, InterruptedException;
+    }
 
     /** How a manager is to be run. Its relative paths start from the directory. */
     record Request(
@@ -43,7 +47,8 @@ record ManagerProcess(Process process, Path log) {
             throw new IllegalArgumentException(
                     program.executable() + " is missing; run: sudo apt-get install " + program.name());
         }
-        if (fabric.takeover(host).hasStarted()) {
+        Takeover before = fabric.takeover(host);
+        if (before.hasStarted()) {
             throw new IllegalArgumentException("a subnet manager already runs on " + host);
         }
         Path home = Files.createDirectories(fabric.directory().resolve("sm").resolve(host));
@@ -61,11 +66,9 @@ record ManagerProcess(Process process, Path log) {
         var manager = new ManagerProcess(spawn(builder), log);
         fabric.endOnClose(manager.process);
         try {
-            manager.awaitSubnet(fabric, program, host);
+            manager.awaitSubnet(fabric, before.hasRival() ? "" : program.readyText(), host);
             Optional<ManagerProgram.Probe> probe = program.probe(fabric.options());
-            if (probe.isPresent()
-                    && request.config == null
-                    && !fabric.takeover(host).hasRival()) {
+            if (probe.isPresent() && request.config == null && !before.hasRival()) {
                 manager.awaitService(
                         probe.get(), fabric.command(host, probe.get().command()));
             }
@@ -96,42 +99,40 @@ record ManagerProcess(Process process, Path log) {
         }
     }
 
-    private void awaitSubnet(Fabric fabric, ManagerProgram program, String host)
-            throws IOException, InterruptedException {
-        Instant deadline = Instant.now().plus(PATIENCE);
-        boolean swept = false;
-        while (!process.waitFor(POLL_MS, TimeUnit.MILLISECONDS)) {
-            if (!swept && read(log).contains(program.readyText())) {
-                swept = true;
-                deadline = Instant.now().plus(PATIENCE_AFTER_SWEEP);
+    private void awaitSubnet(Fabric fabric, String readyText, String host) throws IOException, InterruptedException {
+        if (!await(PATIENCE, () -> read(log).contains(readyText))
+                || !await(PATIENCE_AFTER_SWEEP, () -> fabric.takeover(host).isComplete())) {
+            throw new IOException("has not made the fabric Active; among the ports that wait are "
+                    + fabric.takeover(host).inactivePorts().stream()
+                            .limit(SHOWN_PORTS)
+                            .toList());
+        }
+    }
+
+    /** False if the patience runs out first. */
+    private boolean await(Duration patience, Condition condition) throws IOException, InterruptedException {
+        for (Instant deadline = Instant.now().plus(patience); Instant.now().isBefore(deadline); ) {
+            if (process.waitFor(POLL_MS, TimeUnit.MILLISECONDS)) {
+                throw new IOException("has ended before it was ready");
             }
-            Takeover state = fabric.takeover(host);
-            if (state.hasStarted()
-                    && (swept || state.hasRival())
-                    && state.inactivePorts().isEmpty()) {
-                return;
-            }
-            if (Instant.now().isAfter(deadline)) {
-                throw new IOException("has not made the fabric Active; among the ports that wait are "
-                        + state.inactivePorts().stream().limit(SHOWN_PORTS).toList());
+            if (condition.holds()) {
+                return true;
             }
         }
-        throw new IOException("has ended before the fabric was Active");
+        return false;
     }
 
     private void awaitService(ManagerProgram.Probe probe, ProcessBuilder command)
             throws IOException, InterruptedException {
         command.redirectErrorStream(true).redirectOutput(ProcessBuilder.Redirect.DISCARD);
-        Instant deadline =
-                Instant.now().plus(PATIENCE_AFTER_SWEEP).plus(probe.delay().multipliedBy(2));
-        while (Instant.now().isBefore(deadline) && !process.waitFor(POLL_MS, TimeUnit.MILLISECONDS)) {
-            if (read(log).contains(probe.text())
-                    && !process.waitFor(probe.delay())
-                    && command.start().waitFor() == 0) {
-                return;
-            }
+        if (!await(
+                PATIENCE_AFTER_SWEEP.plus(probe.delay().multipliedBy(10)),
+                () -> read(log).contains(probe.text())
+                        && !process.waitFor(probe.delay())
+                        && command.start().waitFor() == 0)) {
+            throw new IOException(
+                    "has made the fabric Active, but does not answer " + String.join(" ", probe.command()));
         }
-        throw new IOException("has made the fabric Active, but does not answer " + String.join(" ", probe.command()));
     }
 
     private static String read(Path file) throws IOException {

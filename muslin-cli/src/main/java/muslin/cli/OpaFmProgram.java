@@ -8,6 +8,7 @@ import java.util.List;
 import java.util.Optional;
 import muslin.cluster.ClusterOptions;
 import muslin.cluster.FabricKind;
+import muslin.cluster.Topology;
 import muslin.text.UserFiles;
 import muslin.text.Xml;
 import org.jspecify.annotations.Nullable;
@@ -54,10 +55,7 @@ final class OpaFmProgram implements ManagerProgram {
         Element root = config.getDocumentElement();
         if (usersConfig == null) {
             // It sets memory aside by the size, and would shut out a link that has lost two lanes.
-            set(
-                    root,
-                    "Common/Shared/SubnetSize",
-                    Math.max(LEAST_SUBNET_SIZE, options.topology().nodes().size() * 2));
+            set(root, "Common/Shared/SubnetSize", subnetSize(options.topology()));
             set(root, "Common/Sm/HFILinkPolicy/MaxDroppedLanes", 3);
             set(root, "Common/Sm/ISLLinkPolicy/MaxDroppedLanes", 3);
             set(root, "Common/Pm/SweepInterval", counterSweepSeconds(options));
@@ -94,6 +92,15 @@ final class OpaFmProgram implements ManagerProgram {
     @Override
     public String readyText() {
         return "DISCOVERY CYCLE END";
+    }
+
+    /** It counts end ports, and makes room for four times as many ports in all. */
+    private static int subnetSize(Topology topology) {
+        int endPorts = topology.nodes().stream()
+                .mapToInt(node -> node.addresses().size())
+                .sum();
+        int ports = topology.nodes().stream().mapToInt(Topology.NodePlan::ports).sum();
+        return LEAST_SUBNET_SIZE + Math.max(endPorts, ports / 4);
     }
 
     /** Shorter than the stock 10 s, since the tools get their counters from the last sweep. */

@@ -35,6 +35,10 @@ public record Takeover(boolean hasStarted, boolean hasRival, List<String> inacti
                 inactive(own.getFirst().link()));
     }
 
+    public boolean isComplete() {
+        return hasStarted && inactivePorts.isEmpty();
+    }
+
     private static List<String> inactive(Port start) {
         var names = new ArrayList<String>();
         var seen = new HashSet<Node>();

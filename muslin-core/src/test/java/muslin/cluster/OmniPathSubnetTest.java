@@ -231,6 +231,24 @@ class OmniPathSubnetTest extends OmniPathStar {
     }
 
     @Test
+    void packetsFollowTheForwardingTables() {
+        assertEquals("ff0102ff00", set(SWITCH, 0x19, ONE, "ff 01 02 09 00", 64).hex(0, 5));
+        assertFalse(arrives(0, 64, 0));
+        assertEquals(
+                "000000000000000c",
+                set(SWITCH, 0x1B, ONE | 1, "00".repeat(8) + "ff".repeat(7) + "0c", 64)
+                        .hex(8, 8));
+        for (String top : List.of("f0000008", "f0000009")) {
+            assertEquals(
+                    top,
+                    set(SWITCH, 0x12, 0, "00".repeat(12) + "00000004" + top, 88).hex(16, 4));
+            send(2, 0xC009, 0, 0x8001, 64);
+            bench.engine.advance(10 * Engine.MICROSECOND);
+        }
+        assertEquals(1, bench.count("node3", PortCounter.MULTICAST_RCV_PACKETS));
+    }
+
+    @Test
     void aRouteMayGoByLidAndThenDirected() {
         Mad mad = directed(Mad.GET, "3", 0x11, 0, new byte[0]);
         ByteBuffer.wrap(mad.bytes()).putInt(32, 1);
