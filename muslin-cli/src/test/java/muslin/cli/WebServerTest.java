@@ -164,6 +164,18 @@ class WebServerTest extends StageTest {
     }
 
     @Test
+    void sharesAllowForOmniPathsUnits() throws IOException {
+        up("--web --kind omni-path --link-speed 100M");
+        Running traffic = stage.start("exec muslin traffic incast node2 node3 --to node1");
+        Running.await(() -> counter("node1", "counters/port_rcv_data") > 0, traffic::toString);
+        String[] columns = stage.run("muslin top | grep ^node2:1 | tr -d '#%'").split("\\s+", -1);
+        traffic.kill();
+        assertEquals(50, Double.parseDouble(columns[4]), 20, "load");
+        assertEquals(50, Double.parseDouble(columns[5]), 20, "waiting");
+        assertContains("\"data_unit_bytes\":8", ask("GET /api/port?place=node2"));
+    }
+
+    @Test
     void topListsTheBusiestPortsAndGivesTheTerminalBack() {
         stage.run("muslin up --detach --link-speed 100M");
         assertContains("Every port is idle", stage.run("muslin top"));

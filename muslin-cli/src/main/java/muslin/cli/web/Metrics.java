@@ -171,8 +171,9 @@ final class Metrics {
     private static String meaning(PortCounter counter) {
         return counter.attributeName()
                 + switch (counter) {
-                    case XMIT_DATA, RCV_DATA -> ", in units of four octets";
-                    case XMIT_WAIT -> ", in the time that one physical lane takes for a byte";
+                    case XMIT_DATA, RCV_DATA -> ", in units of four octets, or eight on Omni-Path";
+                    case XMIT_WAIT ->
+                        ", in the time that one physical lane takes for a byte, or flit times on Omni-Path";
                     default -> "";
                 };
     }

@@ -102,9 +102,9 @@ function laneRates(before, now) {
     const gbps = {}, waiting = {};
     for (const [vl, counts] of Object.entries(now.port.lanes)) {
         const perNs = name => growth(before.port.lanes[vl]?.[name], counts[name]) / spanNs;
-        gbps[`VL${vl} sent`] = 32 * perNs("port_xmit_data");
-        gbps[`VL${vl} received`] = 32 * perNs("port_rcv_data");
-        waiting[`VL${vl}`] = Math.min(1, perNs("port_xmit_wait") * now.tick_ps / 1000);
+        gbps[`VL${vl} sent`] = 8 * now.data_unit_bytes * perNs("port_xmit_data");
+        gbps[`VL${vl} received`] = 8 * now.data_unit_bytes * perNs("port_rcv_data");
+        waiting[`VL${vl}`] = Math.min(1, perNs("port_xmit_wait") * now.wait_unit_ps / 1000);
     }
     return spanNs > 0 && Object.keys(gbps).length > 0 ? {gbps, waiting} : {gbps: {sent: 0, received: 0}, waiting: {waiting: 0}};
 }

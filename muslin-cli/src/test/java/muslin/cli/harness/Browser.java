@@ -117,8 +117,10 @@ public final class Browser implements AutoCloseable {
 
     @Override
     public void close() {
-        try (service) {
+        try {
             driver.quit();
+        } finally {
+            service.stop();
         }
     }
 }

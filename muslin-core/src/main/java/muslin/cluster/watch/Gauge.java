@@ -58,7 +58,7 @@ public final class Gauge {
             long sent = PortLoad.sentBytes(port);
             long waited = counters.get(PortCounter.XMIT_WAIT);
             bytesPerPs = growth(sentBytes, sent) / spanPs;
-            waiting = Math.min(1, growth(waitTicks, waited) * rate.tickPs() / spanPs);
+            waiting = Math.min(1, growth(waitTicks, waited) * port.layer().xmitWaitPs(rate) / spanPs);
             sentBytes = sent;
             waitTicks = waited;
             seenPs = nowPs;

@@ -7,13 +7,14 @@ import muslin.engine.Engine;
 import muslin.fabric.Port;
 
 /** A port's counters, with what it takes to turn two readings into rates. */
-public record PortMoment(long modelNs, long tickPs, String speed, PortSnapshot port) {
+public record PortMoment(long modelNs, int dataUnitBytes, double waitUnitPs, String speed, PortSnapshot port) {
     /** The place's first port. */
     public static PortMoment of(Cluster cluster, String place) {
         Port port = new Places(cluster).ports(place).getFirst();
         return new PortMoment(
                 Long.divideUnsigned(cluster.engine().nowPs(), Engine.NANOSECOND),
-                port.rate().tickPs(),
+                port.layer().dataUnitBytes(),
+                port.layer().xmitWaitPs(port.rate()),
                 port.rate().spelling(),
                 PortSnapshot.of(port));
     }
