@@ -14,9 +14,11 @@
 
 #define DEVICES "/dev/infiniband"
 
-/* Where the scripts of infiniband-diags keep the topology, and opa-fm its sockets. Only root may write there, and they
- * are the real fabric's. Each host has its tree instead. */
-static const char *const STATE_DIRECTORIES[] = {"/var/cache/infiniband-diags", "/var/lib/opa-fm"};
+/* Where the scripts of infiniband-diags keep the topology, opa-fm its sockets and OpenSM its log. Only root may write
+ * there, and they are the real fabric's. Each host has a place in its tree instead. */
+static const struct {
+    const char *path, *in_tree;
+} STATE[] = {{"/var/cache/infiniband-diags", ""}, {"/var/lib/opa-fm", ""}, {"/var/log/opensm.log", "/opensm.log"}};
 
 static const char *const REDIRECTED[] = {"/sys/class/infiniband", "/sys/class/misc/rdma_cm", DEVICES,
                                          "/proc/sys/kernel/hostname", "/proc/sys/kernel/random/boot_id"};
@@ -57,9 +59,10 @@ __attribute__((constructor)) static void check_working_directory(void) {
 const char *own_state(const char *path, char *buffer) {
     const struct host *host = this_host();
     __asm__("" : "+r"(path));
-    for (size_t i = 0; host && path && i < sizeof STATE_DIRECTORIES / sizeof *STATE_DIRECTORIES; i++) {
-        const char *rest = after(path, STATE_DIRECTORIES[i]);
-        if (rest && (!*rest || *rest == '/') && snprintf(buffer, SHORT_PATH, "%s%s", host->tree, rest) < SHORT_PATH) {
+    for (size_t i = 0; host && path && i < sizeof STATE / sizeof *STATE; i++) {
+        const char *rest = after(path, STATE[i].path);
+        if (rest && (!*rest || *rest == '/') &&
+            snprintf(buffer, SHORT_PATH, "%s%s%s", host->tree, STATE[i].in_tree, rest) < SHORT_PATH) {
             refresh("/");
             return buffer;
         }

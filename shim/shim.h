@@ -58,7 +58,7 @@ bool owns_descriptors(void);
 bool ring_doorbell(uint32_t key);
 bool post_call(void);
 
-/* paths.c. The host's stand-in for a file in a tool's state directory, in a buffer of SHORT_PATH; or else the path. */
+/* paths.c. The host's stand-in for a file of a tool's state, in a buffer of SHORT_PATH; or else the path. */
 const char *own_state(const char *path, char *buffer);
 
 /* descriptors.c */

@@ -55,7 +55,8 @@ static bool parse(const struct sockaddr *address, socklen_t length, struct endpo
 }
 
 /* Whether the address names a socket in a tool's state directory. A stand-in that is too long fails the call. */
-static bool find_own_socket(const struct sockaddr *address, socklen_t length, union address *own, socklen_t *own_length) {
+static bool find_own_socket(const struct sockaddr *address, socklen_t length, union address *own,
+                            socklen_t *own_length) {
     size_t name_at = offsetof(struct sockaddr_un, sun_path);
     if (!this_host() || !address || length <= name_at || address->sa_family != AF_UNIX) {
         return false;

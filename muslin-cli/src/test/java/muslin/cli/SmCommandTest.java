@@ -23,6 +23,13 @@ class SmCommandTest extends StageTest {
     }
 
     @Test
+    void aPlainOpenSmLogsOnItsOwnHost() {
+        assertContains(
+                "SUBNET UP",
+                stage.run("muslin run --sm none -- sh -c 'opensm -o >/dev/null && cat /var/log/opensm.log'"));
+    }
+
+    @Test
     void openSmTakesOverFromTheBuiltInManagerAndDiesWithTheFabric() {
         Running fabric = stage.start("exec muslin up");
         fabric.awaitOutput("is up");
