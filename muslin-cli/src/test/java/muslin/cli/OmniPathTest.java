@@ -69,6 +69,16 @@ class OmniPathTest extends FabricTest {
                 .forEach(row -> StageTest.assertContains(row[1], squeezed("opasmaquery " + row[0])));
     }
 
+    @Test
+    void infiniBandsTablesComeInTheirOwnSegments() {
+        assertEquals(
+                5,
+                stage.run("muslin on node1 saquery -N")
+                        .lines()
+                        .filter(line -> line.contains("NodeRecord"))
+                        .count());
+    }
+
     /** The port's figure, and then each lane's. */
     private List<Long> figures(int lid, String pattern) {
         return Pattern.compile(pattern)

@@ -26,7 +26,7 @@ final class UmadFile extends OpenFile {
     UmadFile(Machine machine, UmadPort port) throws KernelException {
         this.port = port;
         signal = machine.newChute();
-        inbox = new UmadInbox(signal, () -> headerBytes + port.longestMad);
+        inbox = new UmadInbox(signal, () -> headerBytes, port.longestMad);
     }
 
     @Override

@@ -3,6 +3,7 @@ package muslin.kernel;
 import java.util.ArrayDeque;
 import java.util.function.IntSupplier;
 import muslin.abi.Errno;
+import muslin.wire.Mad;
 
 /**
  * What waits to be read from a umad descriptor. Single MADs go onto the descriptor itself, so reading them takes no call.
@@ -14,16 +15,17 @@ final class UmadInbox {
     private static final int MAX_PASSED = 32;
 
     private final Machine.Chute signal;
-    private final IntSupplier singleBytes;
+    private final IntSupplier headerBytes;
+    private final int longestMad;
     private final ArrayDeque<byte[]> waiting = new ArrayDeque<>(2);
 
     /** Since the descriptor was last known to be empty. */
     private int passed;
 
-    /** It is told the length of the longest single MAD with its header. */
-    UmadInbox(Machine.Chute signal, IntSupplier singleBytes) {
+    UmadInbox(Machine.Chute signal, IntSupplier headerBytes, int longestMad) {
         this.signal = signal;
-        this.singleBytes = singleBytes;
+        this.headerBytes = headerBytes;
+        this.longestMad = longestMad;
     }
 
     void post(byte[] record) {
@@ -36,7 +38,9 @@ final class UmadInbox {
     }
 
     private void passOn() {
-        for (; !waiting.isEmpty() && passed < MAX_PASSED && waiting.element().length <= singleBytes(); passed++) {
+        for (;
+                !waiting.isEmpty() && passed < MAX_PASSED && waiting.element().length <= singleBytes(waiting.element());
+                passed++) {
             signal.pass(waiting.remove());
         }
         if (!waiting.isEmpty()) {
@@ -44,8 +48,10 @@ final class UmadInbox {
         }
     }
 
-    private int singleBytes() {
-        return singleBytes.getAsInt();
+    /** With its header. It goes by the message's own version, since an Omni-Path port takes InfiniBand's MADs too. */
+    private int singleBytes(byte[] record) {
+        int header = headerBytes.getAsInt();
+        return header + (Mad.BASE_VERSION.get(record, header) == Mad.OMNI_PATH_VERSION ? longestMad : Mad.BYTES);
     }
 
     /** A long message that does not fit stays, and its first segment tells the program how much room to make. */
@@ -56,8 +62,8 @@ final class UmadInbox {
         }
         try {
             KernelException.require(
-                    length >= Math.min(next.length, singleBytes()), Errno.EINVAL, "the buffer is too short");
-            caller.copyOut(address, next, length < next.length ? singleBytes() : next.length);
+                    length >= Math.min(next.length, singleBytes(next)), Errno.EINVAL, "the buffer is too short");
+            caller.copyOut(address, next, length < next.length ? singleBytes(next) : next.length);
             KernelException.require(length >= next.length, Errno.ENOSPC, "the message is longer than the buffer");
             return waiting.remove().length;
         } finally {
