@@ -174,7 +174,7 @@ class LanesTest extends StageTest {
                         "cc_cct 0:0,0:1,0:2")
                 .awaitSubnetUp();
         assertEquals(
-                "0x9", field("SS " + json("muslin counters switch1:1 --json").at("/ports/0/lid"), "Threshold"));
+                "0x09", field("SS " + json("muslin counters switch1:1 --json").at("/ports/0/lid"), "Threshold"));
         assertEquals("150", field("CS " + json("muslin counters node3 --json").at("/ports/0/lid"), "CCTI_Timer"));
         assertFalse(manager.log().contains("ERR"), manager::log);
         manager.kill();
