@@ -24,8 +24,23 @@ import org.w3c.dom.NodeList;
 /** Fills the template from the tests' results. It runs from source, in this module's directory. */
 public final class Page {
     /** Every other end-to-end class is about programs that run on Muslin. */
-    private static final Set<String> UNLISTED =
-            Set.of("CountersTest", "HostsTest", "LifecycleTest", "RdmaCoreSuiteTest", "RoceSuiteTest", "VerbsTest");
+    private static final Set<String> UNLISTED = Set.of(
+            "ConsoleTest",
+            "CountersTest",
+            "HostsTest",
+            "InstallationTest",
+            "LifecycleTest",
+            "SimulateTest",
+            "SmCommandTest",
+            "TopologyYamlTest",
+            "TrafficCommandTest",
+            "WebPageTest",
+            "WebServerTest",
+            "WhyTest",
+            "UmadTest",
+            "RdmaCoreSuiteTest",
+            "RoceSuiteTest",
+            "VerbsTest");
 
     private Page() {}
 
