@@ -78,7 +78,9 @@ install_packages() {
     fi
     echo "muslin: installing ${absent[*]}" >&2
     "${as_root[@]}" apt-get update -qq >&2
-    "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive apt-get install -qq -y --no-install-recommends "${absent[@]}" >&2
+    # Some of these packages would start a subnet manager on the machine's real fabric.
+    "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive SYSTEMD_OFFLINE=1 \
+        apt-get install -qq -y --no-install-recommends "${absent[@]}" >&2
 }
 
 maven() {
