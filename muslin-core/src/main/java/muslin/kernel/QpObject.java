@@ -78,6 +78,9 @@ final class QpObject extends VerbsObject {
                         srq == null ? new ReceiveRing(receiveRing, granted.receiveEntries()) : srq.queue,
                         receiveCq.queue,
                         event -> context.raise(event, userHandle, asyncEvents)));
+        if (type == QpType.UD) {
+            context.datagramQueues.add(qp);
+        }
         sendRing.label(qp.number(), sendCq.ring.ring);
         receiveRing.label(qp.number(), receiveCq.ring.ring);
     }
@@ -169,6 +172,7 @@ final class QpObject extends VerbsObject {
     @Override
     void destroy(@Nullable Caller caller) {
         closeGates();
+        context.datagramQueues.remove(qp);
         context.transport().destroy(qp);
         context.asyncEvents.withdraw(asyncEvents, caller);
         context.rings.free(sendRing);

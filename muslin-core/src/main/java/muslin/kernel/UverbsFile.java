@@ -69,6 +69,9 @@ final class UverbsFile extends OpenFile {
     }
 
     private static void execute(VerbsContext context, UverbsCall call) throws KernelException, VerbsException {
+        if (call.command == Uverbs.DETACH_MCAST || call.command == Uverbs.DESTROY_AH) {
+            context.letDatagramsLeave();
+        }
         Adapter adapter = context.adapter;
         switch (call.command) {
             case Uverbs.QUERY_DEVICE, Uverbs.QUERY_DEVICE | EXTENDED ->

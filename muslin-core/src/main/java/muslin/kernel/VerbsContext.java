@@ -8,7 +8,10 @@ import muslin.abi.Errno;
 import muslin.abi.StructValue;
 import muslin.abi.Uverbs;
 import muslin.adapter.Adapter;
+import muslin.engine.Engine;
 import muslin.transport.AsyncEvent;
+import muslin.transport.QpState;
+import muslin.transport.QueuePair;
 import muslin.transport.Transport;
 import muslin.transport.VerbsException;
 import org.jspecify.annotations.Nullable;
@@ -20,6 +23,9 @@ final class VerbsContext {
         T create() throws KernelException, VerbsException;
     }
 
+    private static final int LEAVING_US = 100;
+
+    final Set<QueuePair> datagramQueues = new LinkedHashSet<>();
     final HostKernel kernel;
     final Adapter adapter;
     final RingSpace rings;
@@ -54,6 +60,22 @@ final class VerbsContext {
 
     Set<VerbsObject> objects() {
         return objects;
+    }
+
+    /**
+     * Programs tear down right after posting datagrams, since an adapter sends those faster than a call returns. The model may
+     * be behind, and so first gets the little time that it needs for them.
+     */
+    void letDatagramsLeave() {
+        for (QueuePair qp : datagramQueues) {
+            for (int step = 0;
+                    step < LEAVING_US
+                            && qp.state() == QpState.READY_TO_SEND
+                            && qp.config().sendRing().waiting() > 0;
+                    step++) {
+                kernel.engine.advance(Engine.MICROSECOND);
+            }
+        }
     }
 
     Transport transport() {
