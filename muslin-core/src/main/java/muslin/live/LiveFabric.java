@@ -19,8 +19,8 @@ import org.jspecify.annotations.Nullable;
 
 /** A cluster that runs against the wall clock, with a directory through which programs attach. */
 public final class LiveFabric {
-    /** About the time that a fast link takes to fill a batch of copies. */
-    public static final long COPY_HOLD_PS = 12 * Engine.MICROSECOND;
+    /** A little over the time that a link of 100 Gb/s takes to fill a batch of copies. Only full batches get a second core. */
+    public static final long COPY_HOLD_PS = 20 * Engine.MICROSECOND;
 
     /** Hosts get the addresses 127.N.x.y. The shim takes 127.(N + 128).x.y too. */
     private static final int FIRST_NETWORK = 16;
