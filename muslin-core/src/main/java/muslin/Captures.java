@@ -33,9 +33,7 @@ final class Captures {
                 options));
         synchronized (this) {
             running.add(capture);
-            live.setBrakes(running.stream()
-                    .<BooleanSupplier>map(each -> each::isBackedUp)
-                    .toList());
+            updateBrakes();
         }
         return capture;
     }
@@ -46,13 +44,16 @@ final class Captures {
         } finally {
             synchronized (this) {
                 running.remove(capture);
-                live.setBrakes(running.stream()
-                        .<BooleanSupplier>map(each -> each::isBackedUp)
-                        .toList());
+                updateBrakes();
                 notifyAll();
             }
             live.callUnlessClosed(capture::detach);
         }
+    }
+
+    private void updateBrakes() {
+        live.setBrakes(
+                running.stream().<BooleanSupplier>map(each -> each::isBackedUp).toList());
     }
 
     synchronized void finish() throws InterruptedException {

@@ -145,8 +145,7 @@ final class Mailbox {
 
     /** Fills the array if the call is a write that has brought just these bytes with it. */
     boolean takeParcel(long address, byte[] into) {
-        boolean brought = operation() == ShimProtocol.OP_WRITE
-                && flags() == ShimProtocol.BY_PARCEL
+        boolean brought = holdsParcel()
                 && address == address()
                 && into.length == length()
                 && into.length <= ShimProtocol.PARCEL_BYTES;
