@@ -35,11 +35,17 @@ final class CompletionRing {
     private final byte[] entry = new byte[ENTRY.bytes()];
     private int producer;
     private int knownConsumer;
+    private int serial;
 
     CompletionRing(Ring ring) {
         this.ring = ring;
         producer = ring.producer();
         knownConsumer = ring.consumer();
+        serial = ring.producerSerial();
+    }
+
+    int nextSerial() {
+        return serial + 1;
     }
 
     boolean add(WorkRequest completed) {
@@ -99,7 +105,7 @@ final class CompletionRing {
         }
         ring.write(producer, entry);
         producer = next;
-        ring.publishProducer(next);
+        ring.publishProducer(next, ++serial);
         return true;
     }
 }

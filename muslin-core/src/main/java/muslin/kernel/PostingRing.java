@@ -6,6 +6,7 @@ import muslin.engine.Cause;
 import muslin.transport.RequestRing;
 import muslin.transport.Status;
 import muslin.transport.WorkRequest;
+import org.jspecify.annotations.Nullable;
 
 /** A ring that the program posts requests to. A slot stays taken until its request has completed. */
 abstract class PostingRing<R extends WorkRequest> implements RequestRing<R> {
@@ -18,12 +19,16 @@ abstract class PostingRing<R extends WorkRequest> implements RequestRing<R> {
     final byte[] copy;
 
     private final Ring ring;
+    /** Null for a shared receive queue. */
+    private final @Nullable CqObject completions;
+
     private final int fixedBytes;
     private final int maxEntries;
     private int fetched;
     private int released;
 
-    PostingRing(Ring ring, int fixedBytes, int maxEntries) {
+    PostingRing(Ring ring, @Nullable CqObject completions, int fixedBytes, int maxEntries) {
+        this.completions = completions;
         this.ring = ring;
         this.fixedBytes = fixedBytes;
         this.maxEntries = maxEntries;
@@ -67,14 +72,19 @@ abstract class PostingRing<R extends WorkRequest> implements RequestRing<R> {
     @Override
     public final void release() {
         released = ring.next(released);
-        ring.publishConsumer(released);
+        ring.publishConsumer(released, 0);
+    }
+
+    @Override
+    public final void releaseToComplete() {
+        released = ring.next(released);
+        ring.publishConsumer(released, completions == null ? 0 : completions.ring.nextSerial());
     }
 
     @Override
     public final void clear() {
         fetched = ring.producer();
         released = fetched;
-
-        ring.publishConsumer(released);
+        ring.publishConsumer(released, 0);
     }
 }

@@ -73,9 +73,9 @@ final class QpObject extends VerbsObject {
                         domain,
                         granted,
                         command.isSet("sq_sig_all"),
-                        new SendRing(sendRing, granted, type, context, domain),
+                        new SendRing(sendRing, sendCq, granted, type, context, domain),
                         sendCq.queue,
-                        srq == null ? new ReceiveRing(receiveRing, granted.receiveEntries()) : srq.queue,
+                        srq == null ? new ReceiveRing(receiveRing, receiveCq, granted.receiveEntries()) : srq.queue,
                         receiveCq.queue,
                         event -> context.raise(event, userHandle, asyncEvents)));
         if (type == QpType.UD) {

@@ -2,6 +2,7 @@ package muslin.kernel;
 
 import static java.lang.foreign.ValueLayout.JAVA_BYTE;
 import static java.lang.foreign.ValueLayout.JAVA_INT;
+import static java.lang.foreign.ValueLayout.JAVA_LONG;
 
 import java.lang.foreign.MemorySegment;
 import java.lang.invoke.VarHandle;
@@ -18,6 +19,7 @@ final class Ring {
     static final int PAGE_BYTES = 4096;
 
     private static final VarHandle INT = JAVA_INT.varHandle();
+    private static final VarHandle LONG = JAVA_LONG.varHandle();
     private static final long SLOT_SHIFT_AT = Rxe.RING.slot("log2_elem_size").offset();
     private static final long MASK_AT = Rxe.RING.slot("index_mask").offset();
     private static final long PRODUCER_AT = Rxe.RING.slot("producer_index").offset();
@@ -97,7 +99,7 @@ final class Ring {
         for (int i = 0; i < count; i++) {
             MemorySegment.copy(memory, slotAt((first + i) & mask), other.memory, other.slotAt(i), 1L << slotShift);
         }
-        other.publishProducer(count);
+        other.publishProducer(count, producerSerial());
         return true;
     }
 
@@ -131,12 +133,27 @@ final class Ring {
         return (int) INT.getAcquire(memory, CONSUMER_AT) & mask;
     }
 
-    void publishProducer(int index) {
-        INT.setRelease(memory, PRODUCER_AT, index);
+    /** How many completions the ring has ever taken. */
+    int producerSerial() {
+        return memory.get(JAVA_INT, PRODUCER_AT + Integer.BYTES);
     }
 
-    void publishConsumer(int index) {
-        INT.setRelease(memory, CONSUMER_AT, index);
+    /** The serial of the completion that the request last released was to get, or 0. */
+    int consumerSerial() {
+        return memory.get(JAVA_INT, CONSUMER_AT + Integer.BYTES);
+    }
+
+    void publishProducer(int index, int serial) {
+        publish(PRODUCER_AT, index, serial);
+    }
+
+    void publishConsumer(int index, int serial) {
+        publish(CONSUMER_AT, index, serial);
+    }
+
+    /** The serial lies in the padding behind the index. With one store for both, a kill cannot come between them. */
+    private void publish(long at, int index, int serial) {
+        LONG.setRelease(memory, at, (long) serial << Integer.SIZE | index);
     }
 
     void read(int index, int from, byte[] into, int at, int bytes) {

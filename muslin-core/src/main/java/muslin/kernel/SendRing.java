@@ -52,8 +52,14 @@ final class SendRing extends PostingRing<SendRequest> {
     private final VerbsContext context;
     private final ProtectionDomain domain;
 
-    SendRing(Ring ring, QpConfig.Capacity capacity, QpType type, VerbsContext context, ProtectionDomain domain) {
-        super(ring, Rxe.SEND.bytes(), capacity.sendEntries());
+    SendRing(
+            Ring ring,
+            CqObject completions,
+            QpConfig.Capacity capacity,
+            QpType type,
+            VerbsContext context,
+            ProtectionDomain domain) {
+        super(ring, completions, Rxe.SEND.bytes(), capacity.sendEntries());
         this.context = context;
         this.domain = domain;
         maxInlineBytes = capacity.inlineBytes();

@@ -32,7 +32,9 @@ final class SrqObject extends VerbsObject {
         ring = context.rings.allocate(depth(command), ReceiveRing.slotBytes(maxEntries));
         long userHandle = command.get("user_handle");
         queue = new SharedReceiveQueue(
-                domain, new ReceiveRing(ring, maxEntries), event -> context.raise(event, userHandle, asyncEvents));
+                domain,
+                new ReceiveRing(ring, null, maxEntries),
+                event -> context.raise(event, userHandle, asyncEvents));
         domain.addUser();
     }
 
@@ -77,7 +79,7 @@ final class SrqObject extends VerbsObject {
                 byte[] mapping = resized.describe(Rxe.MAPPING.blank(), "").bytes();
                 call.caller.copyOut(replyAt, mapping, mapping.length);
             });
-            srq.queue.moveTo(new ReceiveRing(srq.ring, srq.maxEntries));
+            srq.queue.moveTo(new ReceiveRing(srq.ring, null, srq.maxEntries));
         }
         srq.queue.arm((int) limit);
     }

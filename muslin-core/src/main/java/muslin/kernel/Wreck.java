@@ -23,21 +23,35 @@ public final class Wreck {
             }
             offset += ring == null ? Ring.PAGE_BYTES : ring.bytes();
         }
+        var completionsOf = new LinkedHashMap<Ring, Ring>();
         for (Ring ring : rings.values()) {
             Ring completions = rings.get(ring.labelledCompletions());
             if (completions != null) {
-                flush(ring, new CompletionRing(completions));
+                completionsOf.put(ring, completions);
             }
+        }
+        completionsOf.forEach(Wreck::finishHandover);
+        completionsOf.forEach(Wreck::flush);
+    }
+
+    /** The fabric may have died between freeing a request's slot and completing it. That slot is not reused yet. */
+    private static void finishHandover(Ring requests, Ring completions) {
+        if (requests.consumerSerial() != 0 && requests.consumerSerial() == completions.producerSerial() + 1) {
+            flushOne(requests, (requests.consumer() - 1) & requests.capacity(), completions);
         }
     }
 
-    private static void flush(Ring requests, CompletionRing completions) {
-        byte[] id = new byte[ID.bytes()];
+    private static void flush(Ring requests, Ring completions) {
         int producer = requests.producer();
         for (int index = requests.consumer(); index != producer; index = requests.next(index)) {
-            requests.read(index, 0, id, 0, id.length);
-            requests.publishConsumer(requests.next(index));
-            completions.addFlushed(ID.get(id, 0), requests.labelledQpn());
+            flushOne(requests, index, completions);
         }
+    }
+
+    private static void flushOne(Ring requests, int index, Ring completions) {
+        byte[] id = new byte[ID.bytes()];
+        requests.read(index, 0, id, 0, id.length);
+        requests.publishConsumer(requests.next(index), 0);
+        new CompletionRing(completions).addFlushed(ID.get(id, 0), requests.labelledQpn());
     }
 }

@@ -21,7 +21,7 @@ public final class CompletionQueue extends Shared {
         FOR_ANY
     }
 
-    static final Cause OVERRUN = Cause.of("its CQ has overrun");
+    private static final Cause OVERRUN = Cause.of("its CQ has overrun");
 
     private final Sink sink;
     private Armed armed = Armed.NO;
@@ -43,8 +43,16 @@ public final class CompletionQueue extends Shared {
         return overrun;
     }
 
+    /** Moves the ring's oldest request to this queue. */
+    void complete(WorkRequest request, RequestRing<?> ring) {
+        ring.releaseToComplete();
+        if (!add(request)) {
+            request.qp.failSoon(OVERRUN);
+        }
+    }
+
     /** False if the completion is lost. After one overrun the queue takes nothing more. */
-    boolean add(WorkRequest completed) {
+    private boolean add(WorkRequest completed) {
         if (overrun) {
             return false;
         }

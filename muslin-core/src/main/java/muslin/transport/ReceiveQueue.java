@@ -78,13 +78,10 @@ final class ReceiveQueue {
             stranded.add(request);
             return;
         }
-        ring.release();
         if (request.status != Status.SUCCESS) {
             qp.journal.failed(request);
         }
-        if (!completions.add(request)) {
-            qp.failSoon(CompletionQueue.OVERRUN);
-        }
+        completions.complete(request, ring);
         spares.add(request);
     }
 

@@ -11,6 +11,11 @@ public interface RequestRing<R extends WorkRequest> {
     /** Gives the slot of the oldest fetched request back to the owner. */
     void release();
 
+    /** The same, when the request's completion comes next. The slot must be free first, or a new post could fail. */
+    default void releaseToComplete() {
+        release();
+    }
+
     /** Forgets every request, fetched or not. */
     void clear();
 }

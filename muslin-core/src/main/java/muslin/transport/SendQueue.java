@@ -105,9 +105,10 @@ final class SendQueue {
             qp.journal.failed(request);
         }
         request.buffer.clear();
-        ring.release();
-        if ((request.signalled || signalAll || request.status != Status.SUCCESS) && !completions.add(request)) {
-            qp.failSoon(CompletionQueue.OVERRUN);
+        if (request.signalled || signalAll || request.status != Status.SUCCESS) {
+            completions.complete(request, ring);
+        } else {
+            ring.release();
         }
         request.next = spare;
         spare = request;

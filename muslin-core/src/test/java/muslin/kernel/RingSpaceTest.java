@@ -8,28 +8,30 @@ import java.lang.foreign.MemorySegment;
 import java.util.ArrayList;
 import java.util.List;
 import muslin.abi.Errno;
+import muslin.abi.Uverbs;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
-/** Resizing, as CQs and SRQs do it, of a ring whose five entries wrap around its end. */
+/** Resizing and flushing a ring whose five entries wrap around its end. */
 class RingSpaceTest {
     private static final List<Integer> ENTRIES = List.of(1, 2, 3, 4, 5);
 
-    private final RingSpace space = new RingSpace(new HeapArea(MemorySegment.ofArray(new long[16 * 1024])));
+    private final MemorySegment memory = MemorySegment.ofArray(new long[16 * 1024]);
+    private final RingSpace space = new RingSpace(new HeapArea(memory));
     private Ring ring;
 
     @BeforeEach
     void fill() throws KernelException {
         ring = space.allocate(7, 1);
         int index = 6;
-        ring.publishConsumer(index);
+        ring.publishConsumer(index, 0);
         for (int entry : ENTRIES) {
             ring.write(index, new byte[] {(byte) entry});
             index = ring.next(index);
         }
-        ring.publishProducer(index);
+        ring.publishProducer(index, 0);
     }
 
     @ParameterizedTest
@@ -49,6 +51,21 @@ class RingSpaceTest {
                     throw new KernelException(Errno.EFAULT, "the reply cannot be written");
                 }));
         assertEquals(ENTRIES, entries(ring));
+    }
+
+    @ParameterizedTest
+    @ValueSource(booleans = {false, true})
+    void aKillWhileARequestCompletesNeitherLosesNorDoublesIt(boolean completionWasWritten) throws KernelException {
+        var completions = new CompletionRing(space.allocate(7, Uverbs.COMPLETION.bytes()));
+        ring.label(1, completions.ring);
+        ring.publishConsumer(ring.next(ring.consumer()), completions.nextSerial());
+        if (completionWasWritten) {
+            completions.addFlushed(ENTRIES.getFirst(), 1);
+        }
+
+        Wreck.flush(memory);
+
+        assertEquals(ENTRIES, entries(completions.ring));
     }
 
     private static List<Integer> entries(Ring of) {
