@@ -9,7 +9,6 @@ import muslin.cli.harness.Stage;
 
 /** Times Muslin beside its baselines. All take turns within each round, so that a noisy minute hits them alike. */
 public final class Benchmark {
-    private static final int PERFTEST_PORT = 18515;
     private static final int QPERF_PORT = 19765;
     private static final int UCX_PORT = 13337;
     private static final int SECONDS = 2;
@@ -17,7 +16,7 @@ public final class Benchmark {
 
     private final Stage stage;
     private final Pattern selection;
-    private final Table table = new Table();
+    private final Table table = new Table("TCP", "two copies");
 
     private Benchmark(Stage stage, Pattern selection) {
         this.stage = stage;
@@ -39,7 +38,8 @@ public final class Benchmark {
         for (int round = 0; round < rounds; round++) {
             startUp();
         }
-        stage.run("muslin up --detach");
+        var collectives = new Collectives(stage, table);
+        stage.run("muslin up --detach -t star:8");
         idle("idle, new");
         stage.start("qperf").awaitListening(QPERF_PORT);
         // Round 0 lets the JIT compile the data path, and is thrown away.
@@ -53,6 +53,7 @@ public final class Benchmark {
             javaApi();
             latency();
             ucx();
+            collectives.measure(this::selected);
         }
         idle("idle, after the benchmark");
         stage.run("muslin down");
@@ -64,7 +65,7 @@ public final class Benchmark {
     }
 
     private void bandwidth(int bytes) {
-        String size = size(bytes);
+        String size = Table.size(bytes);
         List<String> tools = Stream.of("ib_write_bw", "ib_send_bw", "ib_read_bw")
                 .filter(tool -> selected(tool + " " + size))
                 .toList();
@@ -75,22 +76,23 @@ public final class Benchmark {
         double twoCopies = table.recording ? Double.parseDouble(stage.run("copy-limit " + bytes)) / 1e9 : 0;
         long messages = Math.min(1_000_000, MESSAGE_BUDGET_BYTES / bytes);
         for (String tool : tools) {
-            double mibPerSecond = perftest(tool + " -N -s " + bytes, messages, bytes)[3];
-            table.add(tool + " " + size, "GB/s", mibPerSecond * (1 << 20) / 1e9, tcp, twoCopies);
+            double own = perftest(tool + " -N -s " + bytes, messages, bytes).gigabytesPerSecond();
+            table.add(tool + " " + size, "GB/s", own, tcp, twoCopies);
         }
     }
 
     /** Each ratio is to the stock tool's own figure of the same round. */
     private void javaApi() {
         for (int bytes : new int[] {64, 65536}) {
-            String size = size(bytes);
+            String size = Table.size(bytes);
             if (selected("Java API write " + size)) {
                 long messages = Math.min(1_000_000, MESSAGE_BUDGET_BYTES / bytes);
-                double stock = perftest("ib_write_bw -N -s " + bytes, messages, bytes)[3] * (1 << 20) / 1e9;
+                double stock =
+                        perftest("ib_write_bw -N -s " + bytes, messages, bytes).gigabytesPerSecond();
                 for (String time : List.of("live", "virtual")) {
                     double own = ApiWrites.measureApart(time, bytes, messages);
-                    table.add("Java API write " + size + ", " + time, "GB/s", own, 0, 0);
-                    table.add("Java API write " + size + ", " + time + " / stock", "ratio", own / stock, 0, 0);
+                    table.add("Java API write " + size + ", " + time, "GB/s", own);
+                    table.add("Java API write " + size + ", " + time + " / stock", "ratio", own / stock);
                 }
             }
         }
@@ -103,18 +105,21 @@ public final class Benchmark {
         rate("ib_send_bw 4 KiB, UD", "ib_send_bw -N -c UD", 4096, 200_000);
         rate("ib_write_bw 64 KiB, UC", "ib_write_bw -N -c UC", 65536, 20_000);
         if (selected("ib_atomic_bw")) {
-            table.add("ib_atomic_bw", "M/s", perftest("ib_atomic_bw -N", 200_000, 8)[4], 0, 0);
+            table.add(
+                    "ib_atomic_bw",
+                    "M/s",
+                    perftest("ib_atomic_bw -N", 200_000, 8).millionsPerSecond());
         }
         if (selected("1000 rdma_cm connections")) {
-            String command = "cm-connections 1000 " + PERFTEST_PORT;
+            String command = "cm-connections 1000 " + Perftest.PORT;
             Running server = stage.start("muslin on node1 " + command);
             server.awaitOutput("listening");
             String seconds = stage.run("muslin on node2 " + command + " node1").replaceAll("(?s).* in (\\S+) .*", "$1");
             server.succeed();
-            table.add("1000 rdma_cm connections", "ms", Double.parseDouble(seconds) * 1e3, 0, 0);
+            table.add("1000 rdma_cm connections", "ms", Double.parseDouble(seconds) * 1e3);
         }
         if (selected("register 1 GiB")) {
-            table.add("register 1 GiB", "ms", Double.parseDouble(stage.run("muslin on node1 register-time")), 0, 0);
+            table.add("register 1 GiB", "ms", Double.parseDouble(stage.run("muslin on node1 register-time")));
         }
     }
 
@@ -131,14 +136,17 @@ public final class Benchmark {
 
     private void rate(String row, String tool, int bytes, int messages) {
         if (selected(row)) {
-            table.add(row, "GB/s", perftest(tool + " -s " + bytes, messages, bytes)[3] * (1 << 20) / 1e9, 0, 0);
+            table.add(
+                    row,
+                    "GB/s",
+                    perftest(tool + " -s " + bytes, messages, bytes).gigabytesPerSecond());
         }
     }
 
     private void ucx() {
         for (int bytes : new int[] {8, 65536, 1 << 20}) {
             boolean latency = bytes == 8;
-            String row = "ucx_perftest " + (latency ? "tag_lat " : "tag_bw ") + size(bytes);
+            String row = "ucx_perftest " + (latency ? "tag_lat " : "tag_bw ") + Table.size(bytes);
             if (selected(row)) {
                 String test = "ucx_perftest -f -w 100 -t %s -s %d -n %d"
                         .formatted(latency ? "tag_lat" : "tag_bw", bytes, Math.min(50_000, (2L << 30) / bytes));
@@ -149,52 +157,30 @@ public final class Benchmark {
                 server.succeed();
                 String overMuslin = "env UCX_TLS=rc_verbs,ud_verbs " + test;
                 String output = stage.pair("node1", overMuslin, UCX_PORT, "node2", overMuslin + " node1");
-                table.add(row, latency ? "us" : "GB/s", ucxFigure(output, latency), tcp, 0);
+                table.add(row, latency ? "us" : "GB/s", ucxFigure(output, latency), tcp);
             }
         }
     }
 
     /** The overall average, from the last line. */
     private static double ucxFigure(String output, boolean latency) {
-        double[] columns = numbers(output.strip().lines().toList().getLast());
+        double[] columns = Perftest.numbers(output.strip().lines().toList().getLast());
         return latency ? columns[3] : columns[5] * (1 << 20) / 1e9;
-    }
-
-    private static double[] numbers(String line) {
-        return Stream.of(line.strip().split("\\s+"))
-                .mapToDouble(Double::parseDouble)
-                .toArray();
-    }
-
-    private static String size(int bytes) {
-        return bytes >= 1 << 20 ? (bytes >> 20) + " MiB" : bytes >= 1024 ? (bytes >> 10) + " KiB" : bytes + " B";
     }
 
     private void latency() {
         for (String tool : List.of("ib_write_lat", "ib_send_lat")) {
             if (selected(tool)) {
                 double tcp = table.recording ? qperf("tcp_lat", 8) / 1e3 : 0;
-                double[] columns = perftest(tool + " -s 8", 100_000, 8);
-                table.add(tool + " 8 B, median", "us", columns[4], tcp, 0);
-                table.add(tool + " 8 B, 99th percentile", "us", columns[7], 0, 0);
+                Perftest result = perftest(tool + " -s 8", 100_000, 8);
+                table.add(tool + " 8 B, median", "us", result.medianMicros(), tcp);
+                table.add(tool + " 8 B, 99th percentile", "us", result.percentile99Micros());
             }
         }
     }
 
-    /** The columns of the result line. The run counts only if the fabric carried the bytes. */
-    private double[] perftest(String tool, long messages, int bytes) {
-        String command = tool + " -F -n " + messages;
-        String counter = tool.contains("read") ? "counters/port_rcv_data" : "counters/port_xmit_data";
-        long before = stage.sysfs("node2", counter);
-        String output = stage.pair("node1", command, PERFTEST_PORT, "node2", command + " node1");
-        if (4 * (stage.sysfs("node2", counter) - before) < messages * bytes) {
-            throw new AssertionError("the fabric did not carry the data of " + command);
-        }
-        String result = output.lines()
-                .filter(line -> line.matches(" *" + bytes + "\\s+\\d+\\s.*"))
-                .findFirst()
-                .orElseThrow(() -> new AssertionError(output));
-        return numbers(result);
+    private Perftest perftest(String tool, long messages, int bytes) {
+        return Perftest.onFabric(stage, tool + " -F -n " + messages, bytes);
     }
 
     /** In bytes a second, or nanoseconds. */
@@ -204,11 +190,17 @@ public final class Benchmark {
     }
 
     private void startUp() {
-        if (selected("muslin run")) {
-            table.add("muslin run -- true", "ms", milliseconds("muslin run -- true"), 0, 0);
+        List<String> commands = Stream.of(
+                        "muslin run -- true",
+                        "muslin on node2 true",
+                        "muslin status",
+                        "muslin counters",
+                        "muslin fault drop node1 --nth 1")
+                .filter(this::selected)
+                .toList();
+        if (!commands.isEmpty()) {
             stage.run("muslin up --detach");
-            table.add("muslin on node2 true", "ms", milliseconds("muslin on node2 true"), 0, 0);
-            table.add("muslin status", "ms", milliseconds("muslin status"), 0, 0);
+            commands.forEach(command -> table.add(command, "ms", milliseconds(command)));
             stage.run("muslin down");
         }
     }
@@ -225,8 +217,8 @@ public final class Benchmark {
                     cd /proc/$(cat $MUSLIN_TMPDIR/*/pid); ns() { awk '{ ns += $1 } END { printf "%.0f", ns }' task/*/schedstat; }
                     sleep 2; before=$(ns); sleep 5; echo $(($(ns) - before)) $(awk '/VmRSS/ { print $2 }' status)
                     """).strip().split(" ", 2);
-            table.add(row + ", memory", "MiB", Double.parseDouble(figures[1]) / 1024, 0, 0);
-            table.add(row + ", processor", "% core", Double.parseDouble(figures[0]) / 5e9 * 100, 0, 0);
+            table.add(row + ", memory", "MiB", Double.parseDouble(figures[1]) / 1024);
+            table.add(row + ", processor", "% core", Double.parseDouble(figures[0]) / 5e9 * 100);
         }
     }
 }

@@ -15,7 +15,6 @@ import muslin.cli.harness.Stage;
 
 /** What an open page and a scrape each second cost {@code ib_write_bw}. The browser shares the machine's cores. */
 public final class WebBenchmark {
-    private static final int PERFTEST_PORT = 18515;
     private static final int SECONDS = 6;
 
     private final Stage stage;
@@ -48,11 +47,11 @@ public final class WebBenchmark {
             table.recording = round > 0;
             browser.open("about:blank");
             double alone = bandwidth(false);
-            table.add("ib_write_bw 64 KiB, unwatched", "GB/s", alone, 0, 0);
-            table.add("with a scrape each second", "% of it", 100 * bandwidth(true) / alone, 0, 0);
+            table.add("ib_write_bw 64 KiB, unwatched", "GB/s", alone);
+            table.add("with a scrape each second", "% of it", 100 * bandwidth(true) / alone);
             browser.open(page.toString());
             browser.awaitText("#totals", "link");
-            table.add("with that and an open page", "% of it", 100 * bandwidth(true) / alone, 0, 0);
+            table.add("with that and an open page", "% of it", 100 * bandwidth(true) / alone);
         }
         stage.run("muslin down");
         table.print(System.out);
@@ -62,7 +61,7 @@ public final class WebBenchmark {
         try (ScheduledExecutorService scraper = Executors.newSingleThreadScheduledExecutor()) {
             Future<?> scrapes = scraper.scheduleAtFixedRate(scraped ? this::scrape : () -> {}, 0, 1, TimeUnit.SECONDS);
             String tool = "ib_write_bw -F -f 1 --output bandwidth -D " + SECONDS;
-            String mibPerSecond = stage.pair("node1", tool, PERFTEST_PORT, "node2", tool + " node1");
+            String mibPerSecond = stage.pair("node1", tool, Perftest.PORT, "node2", tool + " node1");
             if (scrapes.isDone()) {
                 throw new AssertionError("a scrape failed", scrapes.exceptionNow());
             }
