@@ -19,9 +19,7 @@ static struct request make_datagram(const struct run *run, enum ibv_wr_opcode op
     struct request request = make_request(opcode, run->message, source->entries[0], NO_REMOTE_MEMORY);
     request.wr.sg_list = source->entries;
     request.wr.num_sge = source->count;
-    request.wr.wr.ud.ah = run->destination;
-    request.wr.wr.ud.remote_qpn = run->endpoint->remote.qp_num;
-    request.wr.wr.ud.remote_qkey = QKEY;
+    address_datagram(&request, run->endpoint, run->destination);
     return request;
 }
 

@@ -14,6 +14,8 @@ void check_stream_write(void);
 void check_stream_send(void);
 void check_stream_read(void);
 void check_fatal(void);
+void check_mixed(void);
+void check_datagrams(void);
 
 // These have both ends in one process: see pair.h.
 void check_uc(void);

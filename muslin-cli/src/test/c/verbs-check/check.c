@@ -20,7 +20,7 @@ static _Atomic int64_t deadline_ms;
 static const char *_Atomic awaited;
 static atomic_int failures;
 
-static int64_t now_ms(void) {
+int64_t now_ms(void) {
     struct timespec now;
     clock_gettime(CLOCK_MONOTONIC, &now);
     return (int64_t) now.tv_sec * 1000 + now.tv_nsec / 1000000;

@@ -41,4 +41,5 @@ void *require_created(const char *call, void *object);
 size_t capped_size(size_t size);
 // Both sides draw the same numbers from the same seed, which saves exchanging them.
 uint64_t random_below(uint64_t *seed, uint64_t bound);
+int64_t now_ms(void);
 void sleep_ms(int milliseconds);

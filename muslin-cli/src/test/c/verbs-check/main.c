@@ -28,6 +28,8 @@ static const struct check_case {
     {"stream-write", check_stream_write, .has_peer = true, .ends_in_disaster = true},
     {"stream-send", check_stream_send, .has_peer = true, .ends_in_disaster = true},
     {"stream-read", check_stream_read, .has_peer = true, .ends_in_disaster = true},
+    {"mixed", check_mixed, .has_peer = true, .ends_in_disaster = true},
+    {"datagrams", check_datagrams, .has_peer = true, .ends_in_disaster = true},
     {"objects", check_objects, .has_peer = false},
     {"uc", check_uc, .has_peer = false},
     {"srq", check_srq, .has_peer = false},
@@ -57,6 +59,7 @@ static _Noreturn void exit_with_usage(void) {
         fprintf(stderr, "  verbs-check %s%s\n", CASES[i].name, CASES[i].has_peer ? " PORT [HOST]" : "");
     }
     fputs("VERBS_CHECK_GID=INDEX     use a GRH with this source GID\n"
+          "VERBS_CHECK_SEED=N        what mixed and datagrams draw from (give both sides the same value)\n"
           "VERBS_CHECK_MAX_BYTES=N   cap the large messages (give both sides the same value)\n", stderr);
     exit(EXIT_USAGE);
 }

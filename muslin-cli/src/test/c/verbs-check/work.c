@@ -75,6 +75,12 @@ struct request make_request(enum ibv_wr_opcode opcode, uint64_t id, struct ibv_s
     return (struct request) {wr, local};
 }
 
+void address_datagram(struct request *request, const struct endpoint *endpoint, struct ibv_ah *destination) {
+    request->wr.wr.ud.ah = destination;
+    request->wr.wr.ud.remote_qpn = endpoint->remote.qp_num;
+    request->wr.wr.ud.remote_qkey = QKEY;
+}
+
 int try_post(struct endpoint *endpoint, struct request *requests, size_t count) {
     for (size_t i = 0; i < count; i++) {
         struct ibv_send_wr *wr = &requests[i].wr;

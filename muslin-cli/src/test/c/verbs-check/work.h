@@ -19,6 +19,8 @@ bool consumes_receive(enum ibv_wr_opcode opcode);
 
 // The immediate data, for opcodes that carry it, is derived from `id`.
 struct request make_request(enum ibv_wr_opcode opcode, uint64_t id, struct ibv_sge local, struct remote_memory remote);
+// Aims the request at the UD queue pair of the endpoint's peer.
+void address_datagram(struct request *request, const struct endpoint *endpoint, struct ibv_ah *destination);
 // Posts the requests with one call and returns its error number.
 int try_post(struct endpoint *endpoint, struct request *requests, size_t count);
 void post(struct endpoint *endpoint, struct request *requests, size_t count);

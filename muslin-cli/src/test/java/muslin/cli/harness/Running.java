@@ -50,6 +50,11 @@ public final class Running {
         return process.pid();
     }
 
+    /** Once this is false, the output and the errors are complete. */
+    public boolean isRunning() {
+        return process.isAlive() || output.isAlive() || errors.isAlive();
+    }
+
     public String output() {
         return output.text.toString(UTF_8);
     }
