@@ -69,6 +69,13 @@ class PerformanceAgentTest extends ManagedStar {
         assertData("00770000 00000001 0000000a 00000000", ask(Mad.GET, PortSamples.RESULT_ID, ""));
     }
 
+    @ParameterizedTest
+    @CsvSource({"5, true", "6, false", "7, false", "8, false", "9, false"})
+    void sampleOfAnUnknownCounterIsRefused(int select, boolean known) {
+        Mad reply = ask(Mad.SET, PortSamples.CONTROL_ID, "0003" + "00".repeat(34) + "0077 000" + select);
+        assertEquals(known ? Mad.OK : Mad.INVALID_VALUE, reply.get(Mad.STATUS));
+    }
+
     private Mad ask(int method, int attribute, String data) {
         Mad request = Prober.toLid(Mad.CLASS_PERFORMANCE, attribute, 4);
         Mad.METHOD.set(request.bytes(), 0, method);

@@ -1,12 +1,12 @@
 package muslin.mgmt.ib;
 
 import java.util.Arrays;
+import java.util.List;
 import java.util.Objects;
 import muslin.bits.Field;
 import muslin.engine.Counters;
 import muslin.engine.Engine;
 import muslin.engine.Timer;
-import muslin.fabric.LinkRate;
 import muslin.fabric.Port;
 import muslin.fabric.PortCounter;
 import muslin.wire.Mad;
@@ -16,6 +16,14 @@ import org.jspecify.annotations.Nullable;
 /** Counts a port's traffic over an interval that a performance manager names, in the ticks of PortXmitWait. */
 final class Sampler {
     private static final int AT = Agent.AT;
+
+    /** What the codes from 1 on select. */
+    private static final List<PortCounter> SELECTABLE = List.of(
+            PortCounter.XMIT_DATA,
+            PortCounter.RCV_DATA,
+            PortCounter.XMIT_PACKETS,
+            PortCounter.RCV_PACKETS,
+            PortCounter.XMIT_WAIT);
 
     /** In the order of their codes. */
     private enum Phase {
@@ -56,7 +64,7 @@ final class Sampler {
     }
 
     private boolean start(byte[] bytes, Port selected) {
-        if (PortSamples.SELECTS.stream().anyMatch(select -> select.get(bytes, AT) > PortCounter.PER_LANE.size())) {
+        if (PortSamples.SELECTS.stream().anyMatch(select -> select.get(bytes, AT) > SELECTABLE.size())) {
             return false;
         }
         Arrays.setAll(selects, i -> PortSamples.SELECTS.get(i).get(bytes, AT));
@@ -71,16 +79,13 @@ final class Sampler {
     }
 
     private long durationPs(long ticks) {
-        LinkRate rate = Objects.requireNonNull(port).rate();
-        return (long) (ticks / 1000.0 * rate.femtosecondsPerByte() * rate.width());
+        return ticks * Objects.requireNonNull(port).rate().tickPs();
     }
 
-    /** The codes from 1 on select the counters that lanes have too, in their order. */
     private void advance() {
         Counters<PortCounter> now = Objects.requireNonNull(port).counters();
         Arrays.setAll(
-                counts,
-                i -> selects[i] == 0 ? 0 : Math.max(0, now.get(PortCounter.PER_LANE.get(selects[i] - 1)) - counts[i]));
+                counts, i -> selects[i] == 0 ? 0 : Math.max(0, now.get(SELECTABLE.get(selects[i] - 1)) - counts[i]));
         phase = phase == Phase.WAITING ? Phase.RUNNING : Phase.DONE;
         if (phase == Phase.RUNNING) {
             timer.start(durationPs(intervalTicks));
