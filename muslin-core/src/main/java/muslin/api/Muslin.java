@@ -71,7 +71,7 @@ public final class Muslin implements AutoCloseable {
 
     /** How much of the fabric's time has passed. In a live fabric that may be less than the wall clock's. */
     public Duration elapsed() {
-        return Duration.ofNanos(model.call(cluster -> cluster.engine().nowPs()) / Engine.NANOSECOND);
+        return Duration.ofNanos(model.call(cluster -> cluster.engine().elapsedNs()));
     }
 
     /** Lets so much of the fabric's time pass. */

@@ -40,7 +40,7 @@ public final class Capture {
     private boolean writerSleeps;
     private volatile boolean backedUp;
 
-    /** For the model's owner. Model time 0 is {@code epochNs} after 1970. */
+    /** For the model's owner. The engine was made {@code epochNs} after 1970. */
     public Capture(Engine engine, long epochNs, List<Port> ports, Options options) {
         this.engine = engine;
         this.epochNs = epochNs;
@@ -106,7 +106,7 @@ public final class Capture {
             return;
         }
         int before = waiting.size();
-        long nowNs = epochNs + Long.divideUnsigned(engine.nowPs(), Engine.NANOSECOND);
+        long nowNs = epochNs + engine.elapsedNs();
         waiting.add(nowNs, fate, wire, Math.min(wire.length, options.snapBytes), wireBytes);
         backedUp = waiting.size() > BACKLOG_BYTES;
         if (++packets == options.count) {

@@ -59,7 +59,7 @@ public record Explanation(
                 entry.flow() == 0 ? null : Packets.of(entry.flow(), addressing),
                 entry.cause().toString(),
                 entry.count(),
-                (cluster.engine().nowPs() - entry.lastPs()) / Engine.MICROSECOND,
+                (cluster.engine().elapsedNs() - entry.lastNs()) / (Engine.MICROSECOND / Engine.NANOSECOND),
                 entry.kind().routine);
     }
 

@@ -2,7 +2,12 @@ package muslin.engine;
 
 import org.jspecify.annotations.Nullable;
 
-/** The event queue and the model's clock. Whoever calls {@link #runUntil} decides how fast time passes. */
+/**
+ * The event queue and the model's clock. Whoever calls {@link #runUntil} decides how fast time passes.
+ *
+ * <p>The clock wraps, so times are compared by their difference, which is right within 106 days. A time that may be kept
+ * for longer goes through {@link #leftPs}, or is taken from {@link #elapsedNs}.
+ */
 public final class Engine {
     public static final long NANOSECOND = 1_000;
     public static final long MICROSECOND = 1_000 * NANOSECOND;
@@ -27,16 +32,33 @@ public final class Engine {
     private long nowPs;
     private long scheduled;
 
+    /** A time that the clock cannot have lapped, and how long after the start that was. */
+    private long markPs;
+
+    private long markNs;
+
     public Engine() {
         this(0);
     }
 
     public Engine(long startPs) {
         nowPs = startPs;
+        markPs = startPs;
     }
 
     public long nowPs() {
         return nowPs;
+    }
+
+    /** Since the engine was made. This does not wrap. */
+    public long elapsedNs() {
+        return markNs + Long.divideUnsigned(nowPs - markPs, NANOSECOND);
+    }
+
+    /** What is left of a span that is no longer than given, and that may have ended any time ago. */
+    public long leftPs(long endPs, long longestPs) {
+        long leftPs = endPs - nowPs;
+        return leftPs > 0 && leftPs <= longestPs ? leftPs : 0;
     }
 
     public Journal journal() {
@@ -84,6 +106,11 @@ public final class Engine {
      * @return whether the clock reached the limit
      */
     public boolean runUntil(long limitPs, int budget) {
+        if (nowPs - markPs < 0) {
+            long passedNs = elapsedNs() - markNs;
+            markNs += passedNs;
+            markPs += passedNs * NANOSECOND;
+        }
         for (int left = budget; left > 0; left--) {
             Event next = next();
             if (next == null || next.timePs - limitPs > 0) {

@@ -35,8 +35,8 @@ public final class Journal {
         }
     }
 
-    /** The latest of {@code count} like events. It concerns a QP, or the packets of a flow, or neither: those are 0. */
-    public record Entry(Kind kind, String place, int qpn, long flow, Cause cause, long count, long lastPs) {}
+    /** The latest of {@code count} like events. It concerns a QP, or the packets of a flow, or neither: those are 0. Its time is the engine's {@link Engine#elapsedNs}. */
+    public record Entry(Kind kind, String place, int qpn, long flow, Cause cause, long count, long lastNs) {}
 
     /** Of routine entries, of the others, and of flows. */
     public static final int CAPACITY = 4096;
@@ -65,7 +65,8 @@ public final class Journal {
         LinkedHashMap<Key, Entry> entries = kind.routine ? routine : notable;
         var key = new Key(kind, place, qpn, flow, cause.pattern());
         Entry earlier = entries.get(key);
-        var entry = new Entry(kind, place, qpn, flow, cause, earlier == null ? 1 : earlier.count + 1, engine.nowPs());
+        var entry =
+                new Entry(kind, place, qpn, flow, cause, earlier == null ? 1 : earlier.count + 1, engine.elapsedNs());
         keep(entries, key, entry);
         return entry;
     }
@@ -86,16 +87,18 @@ public final class Journal {
         }
     }
 
-    /** The flow's latest setback, unless that was before the given time. */
-    public @Nullable Entry setback(long flow, long sincePs) {
+    /** The flow's latest setback, unless that was longer ago than given. */
+    public @Nullable Entry setback(long flow, long withinPs) {
         Entry entry = setbacks.get(flow);
-        return entry == null || entry.lastPs - sincePs < 0 ? null : entry;
+        return entry == null || engine.elapsedNs() - entry.lastNs > Math.ceilDiv(withinPs, Engine.NANOSECOND)
+                ? null
+                : entry;
     }
 
     /** Oldest first. */
     public List<Entry> entries() {
         return Stream.concat(routine.values().stream(), notable.values().stream())
-                .sorted(Comparator.comparingLong(entry -> entry.lastPs - engine.nowPs()))
+                .sorted(Comparator.comparingLong(Entry::lastNs))
                 .toList();
     }
 

@@ -1,6 +1,7 @@
 package muslin.fabric;
 
 import java.util.Arrays;
+import muslin.engine.Engine;
 import muslin.wire.Packet;
 
 /**
@@ -10,6 +11,9 @@ import muslin.wire.Packet;
 final class Credits {
     static final int BUFFER_BLOCKS = 512;
     private static final int IN_TRANSIT = 16;
+
+    /** No packet takes as long on the slowest link. An arrival that seems further off is one that the clock has lapped. */
+    private static final long LONGEST_RETURN_PS = 10 * Engine.SECOND;
 
     /** Pairs of an arrival time and blocks, oldest first. There are rarely more than three, in one cache line. */
     private long[] returning = new long[2 * 3];
@@ -46,7 +50,7 @@ final class Credits {
     }
 
     private void collect(long nowPs) {
-        while (count > 0 && nowPs - returning[0] >= 0) {
+        while (count > 0 && Long.compareUnsigned(returning[0] - nowPs - 1, LONGEST_RETURN_PS) >= 0) {
             available += (int) returning[1];
             count--;
             for (int i = 0; i < 2 * count; i++) {

@@ -14,7 +14,7 @@ public final class ManagementKey {
     private int leaseSeconds;
     private int violations;
     private boolean leaseRuns;
-    private long leaseEndPs;
+    private long leaseEndNs;
 
     public long key() {
         return key;
@@ -49,8 +49,8 @@ public final class ManagementKey {
     }
 
     /** A refusal starts the lease. If the key's owner does not show up before it ends, anyone may read the key. */
-    public boolean admits(long offered, boolean onlyReads, long nowPs) {
-        if (leaseRuns && nowPs - leaseEndPs >= 0) {
+    public boolean admits(long offered, boolean onlyReads, long elapsedNs) {
+        if (leaseRuns && elapsedNs >= leaseEndNs) {
             leaseRuns = false;
             protection = READABLE;
         }
@@ -64,7 +64,7 @@ public final class ManagementKey {
         violations = Math.min(0xFFFF, violations + 1);
         if (!leaseRuns && leaseSeconds != 0) {
             leaseRuns = true;
-            leaseEndPs = nowPs + leaseSeconds * Engine.SECOND;
+            leaseEndNs = elapsedNs + leaseSeconds * Engine.SECOND / Engine.NANOSECOND;
         }
         return false;
     }

@@ -29,6 +29,8 @@ final class Transmitter extends Event {
     private @Nullable Arbiter arbiter;
 
     private long busyUntilPs;
+    /** How far ahead that was when it was set. It tells a busy wire from one that has been idle for months. */
+    private long busyForPs;
 
     /** A bit for each lane that has, or may have, a packet. */
     private int awakeLanes;
@@ -71,7 +73,7 @@ final class Transmitter extends Event {
 
     void offer(int vl) {
         awakeLanes |= 1 << vl;
-        if (busyUntilPs - engine.nowPs() > 0) {
+        if (busyLeftPs() > 0) {
             resumeAt(busyUntilPs);
         } else {
             fire();
@@ -100,15 +102,19 @@ final class Transmitter extends Event {
         return (starvedLanes & (1 << vl)) != 0;
     }
 
+    private long busyLeftPs() {
+        return engine.leftPs(busyUntilPs, busyForPs);
+    }
+
     private void resumeAt(long timePs) {
-        engine.scheduleBy(this, busyUntilPs - timePs > 0 ? busyUntilPs : timePs);
+        engine.scheduleBy(this, engine.nowPs() + Math.max(busyLeftPs(), timePs - engine.nowPs()));
     }
 
     @Override
     protected void fire() {
         int candidates = awakeLanes & ~starvedLanes;
         // Pulling can wake this port again before the pulled packet has made it busy.
-        boolean free = engine.nowPs() - busyUntilPs >= 0;
+        boolean free = busyLeftPs() == 0;
         while (free && candidates != 0) {
             boolean contest = (candidates & (candidates - 1)) != 0 && (candidates & MANAGEMENT) == 0;
             int vl = contest ? arbiter().choose(candidates) : 31 - Integer.numberOfLeadingZeros(candidates);
@@ -148,7 +154,7 @@ final class Transmitter extends Event {
         if (leaves) {
             lane.expiries = 0;
             port.transmit(lane, packet, busyUntilPs);
-            busyUntilPs += vl == Lrh.MANAGEMENT_VL ? 0 : gapPs;
+            occupyFor(busyForPs + (vl == Lrh.MANAGEMENT_VL ? 0 : gapPs));
         } else if (loops) {
             packet.travel(engine, loop, busyUntilPs, busyUntilPs);
         } else {
@@ -196,18 +202,25 @@ final class Transmitter extends Event {
     }
 
     private void occupyWire(Packet packet) {
-        busyUntilPs = engine.nowPs() + port.rate().wireTimePs(packet.words() * 4 + Packet.VCRC_BYTES);
+        long wirePs = port.rate().wireTimePs(packet.words() * 4 + Packet.VCRC_BYTES);
         // A packet that cuts through cannot leave faster than it comes in.
-        if (port.cutsThrough && packet.tailPs() + Port.SWITCH_DELAY_PS - busyUntilPs > 0) {
-            busyUntilPs = packet.tailPs() + Port.SWITCH_DELAY_PS;
-        }
+        occupyFor(
+                port.cutsThrough ? Math.max(wirePs, packet.tailPs() + Port.SWITCH_DELAY_PS - engine.nowPs()) : wirePs);
+    }
+
+    private void occupyFor(long durationPs) {
+        busyForPs = durationPs;
+        busyUntilPs = engine.nowPs() + durationPs;
     }
 
     private void hold(Lane lane, Packet packet) {
         if (lane.head != null) {
             return;
         }
-        waitCountedPs = waitingLanes == 0 ? engine.nowPs() : waitCountedPs;
+        if (waitingLanes == 0) {
+            occupyFor(0);
+            waitCountedPs = engine.nowPs();
+        }
         waitingLanes |= 1 << lane.vl;
         lane.head = packet;
         lane.waitCountedPs = engine.nowPs();
@@ -215,9 +228,13 @@ final class Transmitter extends Event {
             if (lane.headLife == null) {
                 lane.headLife = new Timer(engine, () -> expire(lane));
             }
-            lane.stalled &= engine.nowPs() - lane.stalledUntilPs < 0;
+            lane.stalled &= engine.leftPs(lane.stalledUntilPs, stallPs(lane)) > 0;
             lane.headLife.start(lane.stalled ? 0 : port.headLifePs(lane.vl));
         }
+    }
+
+    private long stallPs(Lane lane) {
+        return STALL_LIFETIMES * Math.min(port.headLifePs(lane.vl), Engine.NEVER / STALL_LIFETIMES);
     }
 
     private void endWait(Lane lane) {
@@ -280,7 +297,7 @@ final class Transmitter extends Event {
         if (!lane.stalled && ++lane.expiries == port.rules().stallCount(lane.vl) && lifePs != Engine.NEVER) {
             lane.expiries = 0;
             lane.stalled = true;
-            lane.stalledUntilPs = engine.nowPs() + STALL_LIFETIMES * lifePs;
+            lane.stalledUntilPs = engine.nowPs() + stallPs(lane);
         }
         starvedLanes &= ~(1 << lane.vl);
         resumeAt(engine.nowPs());

@@ -18,6 +18,9 @@ final class WallPacer {
     /** How often a braked model looks whether it may go on. */
     private static final long BRAKED_NS = 200_000;
 
+    /** An idle fabric wakes once a day, since picoseconds cannot count a sleep of any length. */
+    private static final long LONGEST_SLEEP_NS = 86_400_000_000_000L;
+
     /** While any of them holds, model time stands still. Programs and commands are still served. */
     volatile List<BooleanSupplier> brakes = List.of();
 
@@ -34,8 +37,7 @@ final class WallPacer {
 
     /** Runs a slice of the events that are due. Returns how long the next one is away, 0 if it is due too. */
     long advance(long nowNs) {
-        // An idle fabric can sleep for longer than picoseconds can count.
-        long elapsedPs = Math.min(nowNs - lastNs, 86_400_000_000_000L) * Engine.NANOSECOND;
+        long elapsedPs = Math.min(nowNs - lastNs, 2 * LONGEST_SLEEP_NS) * Engine.NANOSECOND;
         lastNs = nowNs;
         if (isBraked()) {
             return BRAKED_NS;
@@ -49,8 +51,7 @@ final class WallPacer {
         if (!engine.runUntil(allowedPs, SLICE_EVENTS)) {
             return 0;
         }
-        untilNextPs = engine.untilNextEventPs();
-        return untilNextPs == Engine.NEVER ? Futex.FOREVER : untilNextPs / Engine.NANOSECOND;
+        return Math.min(engine.untilNextEventPs() / Engine.NANOSECOND, LONGEST_SLEEP_NS);
     }
 
     private boolean isBraked() {

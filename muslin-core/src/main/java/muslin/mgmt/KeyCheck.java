@@ -17,7 +17,7 @@ public record KeyCheck(Engine engine, Node node, EndPort port, TrapSender traps)
         if (!mad.isSubnetManagement()
                 || !(mad.isGetOrSet() || method == Mad.TRAP_REPRESS)
                 || port.managementKey()
-                        .admits(DirectedRoute.M_KEY.get(mad.bytes(), 0), method == Mad.GET, engine.nowPs())) {
+                        .admits(DirectedRoute.M_KEY.get(mad.bytes(), 0), method == Mad.GET, engine.elapsedNs())) {
             return false;
         }
         engine.journal()

@@ -128,7 +128,8 @@ public final class TrapSender implements MadPort.Listener, EndPort.Reporter, Por
     private boolean isDue(int number) {
         Trap last = traps.get(number);
         return hasManager()
-                && (last == null || (!last.timer.isRunning() && engine.nowPs() - last.sentPs >= repeatPs()));
+                && (last == null
+                        || (!last.timer.isRunning() && engine.leftPs(last.sentPs + repeatPs(), repeatPs()) == 0));
     }
 
     /** Takes the place of an earlier trap of the same number. */

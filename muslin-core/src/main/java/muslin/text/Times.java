@@ -15,7 +15,7 @@ public final class Times {
     private static final int LONGEST_DAYS = 30;
 
     /** A length of time that prints itself. */
-    public record Span(long ps) {
+    public record Span(double ps) {
         @Override
         public String toString() {
             return format(ps);
@@ -65,8 +65,13 @@ public final class Times {
 
     /** Three significant digits, in the unit that fits. */
     public static String format(long ps) {
+        return format((double) ps);
+    }
+
+    /** For a time that may be longer than a long can count. */
+    public static String format(double ps) {
         int unit = 0;
-        double amount = (double) ps;
+        double amount = ps;
         while (amount >= 999.5 && unit < UNITS.size() - 1) {
             amount /= 1000;
             unit++;

@@ -11,25 +11,25 @@ final class Graveyard {
     private static final int REMEMBERED = 4096;
 
     private final Engine engine;
-    private @Nullable SequencedMap<Integer, Long> endPs;
+    private @Nullable SequencedMap<Integer, Long> endNs;
 
     Graveyard(Engine engine) {
         this.engine = engine;
     }
 
     void bury(int number) {
-        if (endPs == null) {
-            endPs = new LinkedHashMap<>();
+        if (endNs == null) {
+            endNs = new LinkedHashMap<>();
         }
-        endPs.putLast(number, engine.nowPs());
-        if (endPs.size() > REMEMBERED) {
-            endPs.pollFirstEntry();
+        endNs.putLast(number, engine.elapsedNs());
+        if (endNs.size() > REMEMBERED) {
+            endNs.pollFirstEntry();
         }
     }
 
     /** How long ago the number went, or null if it is not remembered. */
     Times.@Nullable Span age(int number) {
-        Long thenPs = endPs == null ? null : endPs.get(number);
-        return thenPs == null ? null : new Times.Span(engine.nowPs() - thenPs);
+        Long thenNs = endNs == null ? null : endNs.get(number);
+        return thenNs == null ? null : new Times.Span((double) (engine.elapsedNs() - thenNs) * Engine.NANOSECOND);
     }
 }

@@ -33,7 +33,7 @@ final class QpJournal {
 
     /** A gap is worth showing only if what made it is. */
     void gap(Packet packet, int expectedPsn) {
-        Journal.Entry loss = journal.setback(packet.flow(), qp.transport.engine.nowPs() - Engine.SECOND);
+        Journal.Entry loss = journal.setback(packet.flow(), Engine.SECOND);
         add(
                 loss == null || loss.kind().routine ? Journal.Kind.ROUTINE_NAK : Journal.Kind.NAK,
                 Cause.of("PSN %#x came where %#x was due, so the sender must go back", packet.psn(), expectedPsn));
@@ -54,10 +54,10 @@ final class QpJournal {
         QpAttributes attributes = qp.attributes;
         PortAddress own = qp.port().address();
         int lid = own.lid() | own.pathBits(attributes.route.pathBits());
-        Journal.Entry out =
-                journal.setback(Flow.of(lid, attributes.route.dlid(), attributes.peerQpn), oldest.startedPs);
-        Journal.Entry back = journal.setback(Flow.of(attributes.route.dlid(), lid, qp.number()), oldest.startedPs);
-        if (back != null && (out == null || back.lastPs() - out.lastPs() > 0)) {
+        long agePs = qp.transport.engine.nowPs() - oldest.startedPs;
+        Journal.Entry out = journal.setback(Flow.of(lid, attributes.route.dlid(), attributes.peerQpn), agePs);
+        Journal.Entry back = journal.setback(Flow.of(attributes.route.dlid(), lid, qp.number()), agePs);
+        if (back != null && (out == null || back.lastNs() > out.lastNs())) {
             return Cause.of("the answer was dropped at %s: %s", back.place(), back.cause());
         }
         if (out == null) {

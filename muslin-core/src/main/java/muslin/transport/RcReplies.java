@@ -49,12 +49,12 @@ final class RcReplies {
     private int queuedSyndrome = NONE;
     private int queuedPsn;
     private long leavingUntilPs;
+    private long leavingForPs;
     private boolean owesBecn;
 
     RcReplies(QueuePair qp) {
         this.qp = qp;
         trial = new ScatterList(qp.domain);
-        leavingUntilPs = qp.transport.engine.nowPs();
     }
 
     /** Also forgets answers that are half a PSN cycle old, before their PSNs come round again. */
@@ -85,8 +85,9 @@ final class RcReplies {
     }
 
     void acknowledge(int syndrome, int psn) {
-        boolean behindResponse =
-                dueAnswers > 0 || queuedSyndrome != NONE || leavingUntilPs - qp.transport.engine.nowPs() > 0;
+        boolean behindResponse = dueAnswers > 0
+                || queuedSyndrome != NONE
+                || qp.transport.engine.leftPs(leavingUntilPs, leavingForPs) > 0;
         if (!behindResponse && qp.port().hasSendBuffer()) {
             qp.port().sendAtOnce(withAeth(newReply(Opcode.ACKNOWLEDGE, psn, 0), syndrome));
         } else {
@@ -259,6 +260,7 @@ final class RcReplies {
 
     void departing(long untilPs) {
         leavingUntilPs = untilPs;
+        leavingForPs = untilPs - qp.transport.engine.nowPs();
     }
 
     void discard() {

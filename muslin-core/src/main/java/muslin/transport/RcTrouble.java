@@ -53,7 +53,7 @@ final class RcTrouble {
                 ? evidence
                 : Cause.of(
                         "no packet is known to be lost, so the path is slower than timeout %d allows (%s), or is blocked",
-                        qp.attributes.timeout, new Times.Span(qp.ackTimeoutPs()));
+                        qp.attributes.timeout, new Times.Span((double) qp.ackTimeoutPs()));
     }
 
     void timedOut(SendRequest oldest) {
@@ -63,7 +63,7 @@ final class RcTrouble {
                         "no answer from %s QP %#x in %s; %s",
                         qp.peerName(),
                         qp.attributes.peerQpn,
-                        new Times.Span(qp.ackTimeoutPs()),
+                        new Times.Span((double) qp.ackTimeoutPs()),
                         evidenceOrSilence(oldest)));
     }
 
@@ -121,6 +121,8 @@ final class RcTrouble {
     /** For how long the request has got no further. */
     private Times.Span age(SendRequest request) {
         long nowPs = qp.transport.engine.nowPs();
-        return new Times.Span(Math.min(nowPs - request.startedPs, nowPs - progressPs));
+        // The last progress may be so long ago that the difference has wrapped.
+        long idlePs = nowPs - progressPs;
+        return new Times.Span((double) Math.min(nowPs - request.startedPs, idlePs < 0 ? Engine.NEVER : idlePs));
     }
 }

@@ -110,7 +110,7 @@ final class Metrics {
         families.add(counter(
                 "muslin_model_time_seconds",
                 "Model time, which lags the wall clock when the machine cannot keep up.",
-                () -> Stream.of(count(Labels.EMPTY, Long.divideUnsigned(copies.modelPs(), Engine.NANOSECOND) / 1e9))));
+                () -> Stream.of(count(Labels.EMPTY, copies.modelNs() / 1e9))));
         families.add(info(
                 "muslin_node",
                 "A node's identity.",

@@ -10,12 +10,12 @@ import muslin.fabric.Port;
 public final class CounterCopies extends Survey {
     private final List<Chart.Entry> nodes = new ArrayList<>();
     private final List<PortCopy> ports = new ArrayList<>();
-    private long modelPs;
+    private long modelNs;
 
     @Override
     void begin(Cluster cluster) {
         nodes.clear();
-        modelPs = cluster.engine().nowPs();
+        modelNs = cluster.engine().elapsedNs();
     }
 
     @Override
@@ -38,7 +38,7 @@ public final class CounterCopies extends Survey {
         return ports;
     }
 
-    public long modelPs() {
-        return modelPs;
+    public long modelNs() {
+        return modelNs;
     }
 }

@@ -3,7 +3,6 @@ package muslin.cluster.watch;
 import muslin.cluster.Cluster;
 import muslin.cluster.Places;
 import muslin.cluster.PortSnapshot;
-import muslin.engine.Engine;
 import muslin.fabric.Port;
 
 /** A port's counters, with what it takes to turn two readings into rates. */
@@ -12,7 +11,7 @@ public record PortMoment(long modelNs, int dataUnitBytes, double waitUnitPs, Str
     public static PortMoment of(Cluster cluster, String place) {
         Port port = new Places(cluster).ports(place).getFirst();
         return new PortMoment(
-                Long.divideUnsigned(cluster.engine().nowPs(), Engine.NANOSECOND),
+                cluster.engine().elapsedNs(),
                 port.layer().dataUnitBytes(),
                 port.layer().xmitWaitPs(port.rate()),
                 port.rate().spelling(),

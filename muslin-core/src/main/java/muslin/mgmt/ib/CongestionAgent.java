@@ -41,7 +41,7 @@ final class CongestionAgent extends Agent {
     @Override
     boolean admits(Mad request) {
         return key == null
-                || key.admits(Congestion.OFFERED_KEY.get(request.bytes(), 0), !isSet(request), engine.nowPs());
+                || key.admits(Congestion.OFFERED_KEY.get(request.bytes(), 0), !isSet(request), engine.elapsedNs());
     }
 
     @Override
