@@ -36,8 +36,8 @@ class DmaTest {
 
     @BeforeEach
     void connect() {
-        local.bringTo(QpState.READY_TO_SEND, Station.pathTo(4, remote.qp.number()));
-        remote.bringTo(QpState.READY_TO_SEND, Station.pathTo(2, local.qp.number()));
+        local.bringTo(QpState.READY_TO_SEND, Tenant.pathTo(4, remote.qp.number()));
+        remote.bringTo(QpState.READY_TO_SEND, Tenant.pathTo(2, local.qp.number()));
         new SplittableRandom(1).nextBytes(local.memory.bytes);
     }
 
@@ -261,7 +261,7 @@ class DmaTest {
         return new WatchedMemory.Span(address, length);
     }
 
-    private static List<Status> statuses(List<Station.Done> completions) {
-        return completions.stream().map(Station.Done::status).toList();
+    private static List<Status> statuses(List<Tenant.Done> completions) {
+        return completions.stream().map(Tenant.Done::status).toList();
     }
 }

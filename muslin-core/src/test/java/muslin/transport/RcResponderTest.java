@@ -151,7 +151,7 @@ class RcResponderTest {
         qp.deliver(qp.reth(WRITE_FIRST, 0, MTU, 0, MTU + 8, key)).expectSilence();
         qp.data(WRITE_LAST_IMMEDIATE, 1, 8).expectNak(1, 0x20 + 12);
         qp.postReceive(0).data(WRITE_LAST_IMMEDIATE, 1, 8).expectAck(1).expectReceived(SUCCESS);
-        assertEquals(new Station.Done(0, SUCCESS, MTU + 8, 0), qp.station.received.getFirst());
+        assertEquals(new Tenant.Done(0, SUCCESS, MTU + 8, 0), qp.station.received.getFirst());
     }
 
     static List<Function<Script, Packet>> invalidRequests() {

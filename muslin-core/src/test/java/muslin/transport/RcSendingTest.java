@@ -174,7 +174,7 @@ class RcSendingTest {
                 .expectPackets(2)
                 .answer(1, 0x61);
         qp.dma.flush();
-        assertEquals(List.of(new Station.Done(1, REM_INV_REQ_ERR, 8, null)), qp.station.sent);
+        assertEquals(List.of(new Tenant.Done(1, REM_INV_REQ_ERR, 8, null)), qp.station.sent);
     }
 
     @Test

@@ -50,7 +50,7 @@ final class Script implements AutoCloseable {
     final PacketPool packets = new PacketPool();
     final Dma dma = new Dma(engine, Engine.NANOSECOND);
     final Station station;
-    final QpAttributes attributes = Station.pathTo(PEER_LID, PEER_QPN);
+    final QpAttributes attributes = Tenant.pathTo(PEER_LID, PEER_QPN);
 
     /** How long a packet takes to leave. */
     long wirePs;
@@ -269,11 +269,11 @@ final class Script implements AutoCloseable {
         return this;
     }
 
-    private int checkNew(List<Station.Done> all, int seen, Status... statuses) {
+    private int checkNew(List<Tenant.Done> all, int seen, Status... statuses) {
         dma.flush();
         assertEquals(
                 List.of(statuses),
-                all.stream().skip(seen).map(Station.Done::status).toList());
+                all.stream().skip(seen).map(Tenant.Done::status).toList());
         for (int i = seen; i < all.size(); i++) {
             assertEquals(i, all.get(i).id());
         }
