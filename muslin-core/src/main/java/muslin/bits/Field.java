@@ -1,12 +1,10 @@
 package muslin.bits;
 
-import java.lang.invoke.MethodHandles;
-import java.lang.invoke.VarHandle;
-import java.nio.ByteOrder;
-
-/** A big-endian field that lies within one aligned 32-bit word. Keep it in a static final, where it costs a shift. */
+/**
+ * A big-endian field that lies within one aligned 32-bit word. Keep it in a static final, where it costs its loads and a
+ * shift. It goes byte by byte, since a VarHandle is slow until it is compiled, and slow to compile.
+ */
 public record Field(String name, int bit, int width) implements Member {
-    private static final VarHandle WORD = MethodHandles.byteArrayViewVarHandle(int[].class, ByteOrder.BIG_ENDIAN);
 
     public Field {
         if (width < 1 || bit % 32 + width > 32) {
@@ -15,7 +13,19 @@ public record Field(String name, int bit, int width) implements Member {
     }
 
     public int get(byte[] bytes, int at) {
-        return ((int) WORD.get(bytes, at + bit / 32 * 4) << (bit % 32)) >>> (32 - width);
+        int first = at + (bit >> 3);
+        int end = (bit & 7) + width;
+        int word = bytes[first] << 24;
+        if (end > 8) {
+            word |= (bytes[first + 1] & 0xFF) << 16;
+        }
+        if (end > 16) {
+            word |= (bytes[first + 2] & 0xFF) << 8;
+        }
+        if (end > 24) {
+            word |= bytes[first + 3] & 0xFF;
+        }
+        return word << (bit & 7) >>> (32 - width);
     }
 
     public boolean isSet(byte[] bytes, int at) {
@@ -24,10 +34,20 @@ public record Field(String name, int bit, int width) implements Member {
 
     /** Stores the low bits of the value. */
     public void set(byte[] bytes, int at, int value) {
-        int shift = 32 - bit % 32 - width;
-        int mask = (-1 >>> (32 - width)) << shift;
-        int index = at + bit / 32 * 4;
-        WORD.set(bytes, index, ((int) WORD.get(bytes, index) & ~mask) | ((value << shift) & mask));
+        int first = at + (bit >> 3);
+        int end = (bit & 7) + width;
+        int mask = -1 << (32 - width) >>> (bit & 7);
+        int word = value << (32 - end) & mask;
+        bytes[first] = (byte) ((bytes[first] & ~mask >> 24) | word >> 24);
+        if (end > 8) {
+            bytes[first + 1] = (byte) ((bytes[first + 1] & ~mask >> 16) | word >> 16);
+        }
+        if (end > 16) {
+            bytes[first + 2] = (byte) ((bytes[first + 2] & ~mask >> 8) | word >> 8);
+        }
+        if (end > 24) {
+            bytes[first + 3] = (byte) ((bytes[first + 3] & ~mask) | word);
+        }
     }
 
     public void set(byte[] bytes, int at, boolean value) {
