@@ -4,7 +4,7 @@
 
 #include <stdint.h>
 
-enum { PROTOCOL_VERSION = 2, MAX_WORKERS = 8, MAX_CPUS = 1024, GATES = 16384, GATE_SHIFT = 8, MAX_DRAINS = 4 };
+enum { PROTOCOL_VERSION = 3, MAX_WORKERS = 8, MAX_CPUS = 1024, GATES = 16384, GATE_SHIFT = 8, MAX_DRAINS = 4 };
 enum { PARCEL_BYTES = 384 };
 
 /* Sent on connecting, with descriptors of the process's memory and of its maps. The answer is an errno, and with
@@ -38,7 +38,19 @@ struct board {
     struct line pollers[MAX_WORKERS];
 };
 
-enum operation { OP_PATH, OP_OPEN, OP_READ, OP_WRITE, OP_IOCTL, OP_ADOPT, OP_CLOSE };
+enum operation { OP_PATH, OP_OPEN, OP_READ, OP_WRITE, OP_IOCTL, OP_ADOPT, OP_CLOSE, OP_MOVED, OP_UNMAPPED };
+
+/* To huge pages; to a file that the fabric maps too; or out of that file again. The last two come with the file's
+ * descriptor, and OP_MOVED then says in its flags whether they were done. */
+enum page_move { PAGES_STAY, PAGES_COLLAPSE, PAGES_SHARE, PAGES_TAKE_BACK };
+#define SHARED_PAGES_NAME "muslin-pages"
+
+struct page_order {
+    uint64_t from;
+    uint64_t bytes;
+    uint32_t move;
+    uint32_t padding;
+};
 
 /* The flag of a write whose data travels in the mailbox's parcel. */
 enum { BY_PARCEL = 1 };
@@ -83,10 +95,9 @@ struct mailbox {
     struct file given;             /* if its id is not 0, a new descriptor waits on the socket */
     int32_t drain_fds[MAX_DRAINS]; /* descriptors to take a readiness byte from, or -1 */
     uint64_t scratch;
-    uint64_t huge_from; /* if huge_bytes is not 0, memory that the program should move to huge pages */
-    uint64_t huge_bytes;
+    struct page_order pages; /* what the program should do with some of its memory before the call returns */
     uint32_t poller_naps; /* a futex, which the fabric clears and wakes when a worker goes to rest */
-    uint8_t padding2[12];
+    uint8_t padding2[4];
 
     uint8_t parcel[PARCEL_BYTES];
 

@@ -13,7 +13,7 @@
 #include <sys/un.h>
 #include <unistd.h>
 
-enum { HIDDEN_FDS_FROM = 512, FORK_PATIENCE_MS = 2000, COLLAPSE = 25 /* MADV_COLLAPSE, from Linux 6.1 on */ };
+enum { HIDDEN_FDS_FROM = 512, FORK_PATIENCE_MS = 2000};
 
 static pthread_mutex_t call_lock = PTHREAD_ERRORCHECK_MUTEX_INITIALIZER_NP;
 static int link_fd = -1;
@@ -129,9 +129,6 @@ static int64_t ask(enum operation operation, int fd, const void *address, size_t
     for (int i = 0; i < MAX_DRAINS && mailbox->drain_fds[i] >= 0; i++) {
         recv(mailbox->drain_fds[i], &(char){0}, 1, MSG_DONTWAIT);
     }
-    if (mailbox->huge_bytes) {
-        madvise((void *)(uintptr_t)mailbox->huge_from, mailbox->huge_bytes, COLLAPSE);
-    }
     return mailbox->result;
 }
 
@@ -157,6 +154,18 @@ static int64_t accept_descriptor(int64_t result, uint64_t open_flags) {
     REAL(fcntl)(fd, F_SETFD, open_flags & O_CLOEXEC ? FD_CLOEXEC : 0);
     REAL(fcntl)(fd, F_SETFL, REAL(fcntl)(fd, F_GETFL) | (open_flags & O_NONBLOCK));
     return fd;
+}
+
+static void move_pages(void) {
+    for (struct page_order order = mailbox->pages; order.move != PAGES_STAY && !fabric_gone; order = mailbox->pages) {
+        int fds[2] = {-1, -1};
+        if (order.move != PAGES_COLLAPSE) {
+            pass(false, &(int){0}, sizeof(int), fds);
+        }
+        bool done = move_pages_as_told(order, fds[0]);
+        close_both(fds);
+        ask(OP_MOVED, -1, NULL, 0, done);
+    }
 }
 
 static bool open_session(void) {
@@ -195,22 +204,25 @@ static void before_fork(void) {
     if (!holds_files || fabric_gone || pipe2(fork_gate, O_CLOEXEC) < 0) {
         fork_gate[0] = fork_gate[1] = -1;
     }
+    copy_pages_for_child();
     errno = saved;
 }
 
 static void in_parent(void) {
+    int saved = errno;
+    end_pages_for_child(false);
     if (fork_gate[0] >= 0) {
-        int saved = errno;
         REAL(close)(fork_gate[1]);
         TEMP_FAILURE_RETRY(poll(&(struct pollfd){.fd = fork_gate[0]}, 1, FORK_PATIENCE_MS));
         REAL(close)(fork_gate[0]);
-        errno = saved;
     }
+    errno = saved;
 }
 
 /* The child must not keep the socket, whose closing tells the fabric that the parent has ended. */
 static void in_child(void) {
     int saved = errno;
+    end_pages_for_child(true);
     if (link_fd >= 0) {
         REAL(close)(link_fd);
     }
@@ -236,10 +248,11 @@ ssize_t call_fabric(enum operation operation, int fd, const void *address, size_
     int cancel_state;
     pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &cancel_state);
     if (!fabric_gone && pthread_mutex_lock(&call_lock) == 0) {
-        bool bookkeeping = operation == OP_CLOSE || operation == OP_ADOPT;
+        bool bookkeeping = operation == OP_CLOSE || operation == OP_ADOPT || operation == OP_UNMAPPED;
         if (mailbox || (!bookkeeping && owns_descriptors() && open_session())) {
             result = ask(operation, fd, address, length, flags);
             result = result >= 0 && mailbox->given.id ? accept_descriptor(result, flags) : result;
+            move_pages();
         }
         pthread_mutex_unlock(&call_lock);
     }

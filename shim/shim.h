@@ -58,6 +58,11 @@ bool owns_descriptors(void);
 bool ring_doorbell(uint32_t key);
 bool post_call(void);
 
+/* pages.c */
+bool move_pages_as_told(struct page_order order, int fd);
+void copy_pages_for_child(void);
+void end_pages_for_child(bool in_child);
+
 /* paths.c. The host's stand-in for a file of a tool's state, in a buffer of SHORT_PATH; or else the path. */
 const char *own_state(const char *path, char *buffer);
 

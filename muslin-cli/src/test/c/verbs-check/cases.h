@@ -26,6 +26,7 @@ void check_cq_resize(void);
 void check_cq_overrun(void);
 void check_drain(void);
 void check_paging(void);
+void check_pages(void);
 void check_migration(void);
 void check_lmc(void);
 void check_adapters(void);

@@ -3,6 +3,7 @@
 #include <errno.h>
 #include <inttypes.h>
 #include <pthread.h>
+#include <signal.h>
 #include <stdarg.h>
 #include <stdatomic.h>
 #include <stdio.h>
@@ -19,6 +20,8 @@ static char step[200] = "start";
 static _Atomic int64_t deadline_ms;
 static const char *_Atomic awaited;
 static atomic_int failures;
+static bool uses_timer;
+static timer_t timer;
 
 int64_t now_ms(void) {
     struct timespec now;
@@ -34,19 +37,36 @@ static void report(const char *format, va_list arguments) {
     pthread_mutex_unlock(&step_lock);
 }
 
+static void check_deadline(int signal) {
+    (void) signal;
+    const char *what = awaited;
+    require(now_ms() < deadline_ms, "timed out waiting for %s", what ? what : "a call to return");
+}
+
 static void *watch_deadline(void *unused) {
     for (;;) {
         sleep_ms(WATCHDOG_PERIOD_MS);
-        const char *what = awaited;
-        require(now_ms() < deadline_ms, "timed out waiting for %s", what ? what : "a call to return");
+        check_deadline(0);
     }
     return unused;
 }
 
+// The timer first fires at the deadline, so it interrupts no call before that.
+static void set_deadline(int64_t ms) {
+    deadline_ms = ms;
+    struct itimerspec when = {.it_value = {.tv_sec = ms / 1000 + 1}};
+    if (uses_timer) {
+        timer_settime(timer, TIMER_ABSTIME, &when, NULL);
+    }
+}
+
 void start_watchdog(void) {
-    deadline_ms = now_ms() + DEADLINE_SECONDS * 1000;
+    uses_timer = getenv("VERBS_CHECK_THREAD") == NULL;
     pthread_t thread;
-    require_success("pthread_create", pthread_create(&thread, NULL, watch_deadline, NULL));
+    signal(SIGALRM, check_deadline);
+    require_success("starting the watchdog", uses_timer ? timer_create(CLOCK_MONOTONIC, NULL, &timer)
+                                                        : pthread_create(&thread, NULL, watch_deadline, NULL));
+    set_deadline(now_ms() + DEADLINE_SECONDS * 1000);
 }
 
 void begin_step(const char *format, ...) {
@@ -56,11 +76,11 @@ void begin_step(const char *format, ...) {
     vsnprintf(step, sizeof step, format, arguments);
     pthread_mutex_unlock(&step_lock);
     va_end(arguments);
-    deadline_ms = now_ms() + DEADLINE_SECONDS * 1000;
+    set_deadline(now_ms() + DEADLINE_SECONDS * 1000);
 }
 
 void extend_deadline(int seconds) {
-    deadline_ms += seconds * 1000;
+    set_deadline(deadline_ms + seconds * 1000);
 }
 
 void waiting_for(const char *what) {

@@ -16,7 +16,7 @@ enum {
     QUIET_MS = 20,
 };
 
-// Ends the process when a step outlasts its deadline. It is a thread, so it also catches a verb that hangs.
+// Ends the process when a step outlasts its deadline. It also catches a verb that hangs.
 void start_watchdog(void);
 // Names what is being checked, for the failure messages, and restarts the deadline.
 void begin_step(const char *format, ...) PRINTF_LIKE(1);

@@ -39,6 +39,7 @@ static const struct check_case {
     {"cq-overrun", check_cq_overrun, .has_peer = false},
     {"drain", check_drain, .has_peer = false},
     {"paging", check_paging, .has_peer = false},
+    {"pages", check_pages, .has_peer = false},
     {"migration", check_migration, .has_peer = false},
     {"lmc", check_lmc, .has_peer = false},
     {"adapters", check_adapters, .has_peer = false},
@@ -60,6 +61,7 @@ static _Noreturn void exit_with_usage(void) {
     }
     fputs("VERBS_CHECK_GID=INDEX     use a GRH with this source GID\n"
           "VERBS_CHECK_SEED=N        what mixed and datagrams draw from (give both sides the same value)\n"
+          "VERBS_CHECK_THREAD=1      have a second thread, so that the fabric maps no pages\n"
           "VERBS_CHECK_MAX_BYTES=N   cap the large messages (give both sides the same value)\n", stderr);
     exit(EXIT_USAGE);
 }

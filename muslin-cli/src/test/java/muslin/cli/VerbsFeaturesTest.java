@@ -44,7 +44,7 @@ class VerbsFeaturesTest extends FabricTest {
     }
 
     @ParameterizedTest(name = "verbs-check {0}")
-    @ValueSource(strings = {"fork", "spawn", "exec", "dup", "close-all", "threads"})
+    @ValueSource(strings = {"pages", "fork", "spawn", "exec", "dup", "close-all", "threads"})
     void programMayUseItsProcessFreely(String name) {
         crossTheSwitch("verbs-check " + name);
     }

@@ -5,12 +5,14 @@ import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import muslin.cli.harness.Running;
 import org.junit.jupiter.api.BeforeAll;
-import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** The tests' own verbs programs, which check every byte and every status. */
 class VerbsTest extends FabricTest {
+    /** The fabric then copies through the kernel, and not through shared pages. */
+    private static final String THREADED = "VERBS_CHECK_THREAD=1";
+
     @BeforeAll
     void compile() {
         stage.compile("verbs-check", "-libverbs", "-lpthread");
@@ -22,11 +24,12 @@ class VerbsTest extends FabricTest {
         return stage.pair("node1", command, PORT, client, command + " node1");
     }
 
-    @Test
-    void everyByteArrivesAtEverySize() {
+    @ParameterizedTest
+    @ValueSource(strings = {"", THREADED})
+    void everyByteArrivesAtEverySize(String environment) {
         long before = stage.sysfs("node16", "counters/port_xmit_data");
 
-        String output = check("bytes", "node16", "");
+        String output = check("bytes", "node16", environment);
 
         long payload = Long.parseLong(output.replaceAll("(?s).*payload-bytes (\\d+).*", "$1"));
         assertTrue(payload > 128 << 20, output);
@@ -39,7 +42,7 @@ class VerbsTest extends FabricTest {
         long before = wireBytes("node16");
 
         check(name, "node16", "");
-
+        check(name, "node16", THREADED);
         assertTrue(wireBytes("node16") > before);
     }
 
@@ -66,7 +69,7 @@ class VerbsTest extends FabricTest {
     @ParameterizedTest
     @ValueSource(strings = {"stream-write", "stream-send", "stream-read"})
     void killingTheServerExhaustsTheClientsRetries(String name) {
-        Running server = stage.serve("node1", "verbs-check " + name + " " + PORT, PORT);
+        Running server = stage.serve("node1", "env " + THREADED + " verbs-check " + name + " " + PORT, PORT);
         Running client = streamFrom(name);
 
         server.kill();

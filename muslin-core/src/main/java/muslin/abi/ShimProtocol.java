@@ -2,7 +2,7 @@ package muslin.abi;
 
 /** The mirror of the shim's {@code protocol.h}, which explains each member. */
 public final class ShimProtocol {
-    public static final int PROTOCOL_VERSION = 2;
+    public static final int PROTOCOL_VERSION = 3;
     public static final int MAX_WORKERS = 8;
     public static final int MAX_CPUS = 1024;
     public static final int GATES = 16384;
@@ -18,6 +18,14 @@ public final class ShimProtocol {
     public static final int OP_IOCTL = 4;
     public static final int OP_ADOPT = 5;
     public static final int OP_CLOSE = 6;
+    public static final int OP_MOVED = 7;
+    public static final int OP_UNMAPPED = 8;
+
+    public static final int PAGES_STAY = 0;
+    public static final int PAGES_COLLAPSE = 1;
+    public static final int PAGES_SHARE = 2;
+    public static final int PAGES_TAKE_BACK = 3;
+    public static final String SHARED_PAGES_NAME = "muslin-pages";
 
     public static final int AWAKE = 0;
     public static final int ASLEEP = 1;
@@ -38,6 +46,9 @@ public final class ShimProtocol {
             .u32("id device doorbell_length doorbell_word doorbell_key_at farewell_length")
             .array("farewell", 1, 16)
             .u32("record_bytes");
+    public static final Struct PAGE_ORDER =
+            new Struct("page_order").u64("from bytes").u32("move padding");
+
     public static final Struct MAILBOX = new Struct("mailbox")
             .u64("rung guard")
             .u32("asked operation fd cpu")
@@ -46,9 +57,10 @@ public final class ShimProtocol {
             .u64("result store_fd_at")
             .nested("given", FILE)
             .array("drain_fds", 4, MAX_DRAINS)
-            .u64("scratch huge_from huge_bytes")
+            .u64("scratch")
+            .nested("pages", PAGE_ORDER)
             .u32("poller_naps")
-            .array("padding2", 1, 12)
+            .array("padding2", 1, 4)
             .array("parcel", 1, PARCEL_BYTES)
             .array("bells", 8, GATES / 64)
             .array("gates", 4, GATES);

@@ -14,8 +14,12 @@ public interface Caller {
 
     void copyOut(long address, byte[] bytes, int length) throws KernelException;
 
-    /** Says that much data may pass through the range. */
-    void expectCopies(long address, long length);
+    /**
+     * Says that data may pass through the range. An on-demand range follows whatever is mapped there.
+     *
+     * @return what says that no more will
+     */
+    Runnable expectCopies(long address, long length, boolean onDemand);
 
     @Nullable
     OpenFile file(int fd);

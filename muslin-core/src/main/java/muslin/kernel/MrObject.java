@@ -20,9 +20,11 @@ final class MrObject extends VerbsObject {
     private static final int PAGE_MASK = 4095;
 
     private final MemoryRegion region;
+    private final Runnable endCopies;
 
-    private MrObject(VerbsContext context, MemoryRegion region) {
+    private MrObject(VerbsContext context, MemoryRegion region, Runnable endCopies) {
         super(context, Kind.REGION);
+        this.endCopies = endCopies;
         this.region = region;
     }
 
@@ -48,10 +50,10 @@ final class MrObject extends VerbsObject {
         MemoryKeys keys = context.transport().keys();
         MrObject mr = context.create(
                 Kind.REGION,
-                () -> new MrObject(context, keys.register(pd.domain, memory, start, iova, length, rights)));
-        if (!onDemand) {
-            call.caller.expectCopies(start, length);
-        }
+                () -> new MrObject(
+                        context,
+                        keys.register(pd.domain, memory, start, iova, length, rights),
+                        call.caller.expectCopies(start, length, onDemand)));
         int key = mr.region.key();
         call.replyCreated(
                 mr,
@@ -84,5 +86,6 @@ final class MrObject extends VerbsObject {
     @Override
     void destroy(@Nullable Caller caller) {
         context.transport().keys().deregister(region);
+        endCopies.run();
     }
 }

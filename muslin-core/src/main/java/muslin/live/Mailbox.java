@@ -37,8 +37,9 @@ final class Mailbox {
     private static final long STORE_AT = at("store_fd_at");
     private static final long GIVEN_AT = at("given");
     private static final long DRAINS_AT = at("drain_fds");
-    private static final long HUGE_FROM_AT = at("huge_from");
-    private static final long HUGE_BYTES_AT = at("huge_bytes");
+    private static final long PAGES_FROM_AT = at("pages.from");
+    private static final long PAGES_BYTES_AT = at("pages.bytes");
+    private static final long PAGES_MOVE_AT = at("pages.move");
 
     private static final long PARCEL_AT = at("parcel");
     private static final long BELLS_AT = at("bells");
@@ -113,7 +114,7 @@ final class Mailbox {
             return false;
         }
         memory.set(JAVA_INT, GIVEN_AT, 0);
-        memory.set(JAVA_LONG, HUGE_BYTES_AT, 0);
+        memory.set(JAVA_INT, PAGES_MOVE_AT, ShimProtocol.PAGES_STAY);
 
         drains = 0;
         return true;
@@ -160,9 +161,10 @@ final class Mailbox {
         memory.set(JAVA_LONG, STORE_AT, storeAt);
     }
 
-    void suggestHugePages(long address, long bytes) {
-        memory.set(JAVA_LONG, HUGE_FROM_AT, address);
-        memory.set(JAVA_LONG, HUGE_BYTES_AT, bytes);
+    void orderPages(int move, long address, long bytes) {
+        memory.set(JAVA_INT, PAGES_MOVE_AT, move);
+        memory.set(JAVA_LONG, PAGES_FROM_AT, address);
+        memory.set(JAVA_LONG, PAGES_BYTES_AT, bytes);
     }
 
     boolean addDrain(int fd) {

@@ -5,14 +5,13 @@ import static java.lang.foreign.ValueLayout.JAVA_LONG;
 
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
-import muslin.transport.HostMemory;
 import muslin.transport.Ranges;
 
 /**
  * Another process's memory. Bulk copies go by its pid, which is fastest. Small ones go through the descriptor that it
  * gave us, as all do where the system forbids the other way.
  */
-final class ProcessMemory implements HostMemory {
+final class ProcessMemory {
     /** Up to here two calls on the descriptor cost less than one by pid. */
     private static final int FEW_RANGES = 2;
 
@@ -30,7 +29,7 @@ final class ProcessMemory implements HostMemory {
 
     private final int pid;
     private final int fd;
-    private final MemoryMap map;
+    final MemoryMap map;
     private long guardAddress;
     private volatile boolean byPid;
     private volatile boolean alive = true;
@@ -52,8 +51,7 @@ final class ProcessMemory implements HostMemory {
         }
     }
 
-    @Override
-    public boolean read(long address, byte[] into, int at, int length) {
+    boolean read(long address, byte[] into, int at, int length) {
         MemorySegment bounce = SCRATCH.get().bounce;
         for (int done = 0; done < length; ) {
             int bytes = (int) Math.min(length - done, bounce.byteSize());
@@ -66,8 +64,7 @@ final class ProcessMemory implements HostMemory {
         return true;
     }
 
-    @Override
-    public boolean write(long address, byte[] from, int at, int length) {
+    boolean write(long address, byte[] from, int at, int length) {
         return write(address, from, at, length, false);
     }
 
@@ -98,24 +95,15 @@ final class ProcessMemory implements HostMemory {
         return true;
     }
 
-    @Override
-    public int gather(Ranges ranges, int first, MemorySegment staging) {
-        return move(ranges, first, staging.address(), false);
-    }
-
-    @Override
-    public int scatter(Ranges ranges, int first, MemorySegment staging) {
-        return move(ranges, first, staging.address(), true);
-    }
-
-    private int move(Ranges ranges, int first, long staging, boolean writing) {
+    /** Returns the first of these ranges that could not be moved, or the end. */
+    int move(Ranges ranges, int first, int end, long staging, boolean writing) {
         int next = first;
-        while (next < ranges.size()) {
-            if (byPid && !isSmall(ranges, next)) {
-                next = moveByPid(ranges, next, staging, writing);
+        while (next < end) {
+            if (byPid && !isSmall(ranges, next, end - 1)) {
+                next = moveByPid(ranges, next, end, staging, writing);
             }
             // The descriptor also gets through where a registered page has since been protected, as an adapter would.
-            if (next < ranges.size()) {
+            if (next < end) {
                 Libc function = writing ? Libc.PWRITE : Libc.PREAD;
                 if (!transfer(function, ranges.address(next), staging + ranges.stagedAt(next), ranges.length(next))) {
                     break;
@@ -126,17 +114,16 @@ final class ProcessMemory implements HostMemory {
         return next;
     }
 
-    private static boolean isSmall(Ranges ranges, int first) {
-        int last = ranges.size() - 1;
+    private static boolean isSmall(Ranges ranges, int first, int last) {
         return last - first < FEW_RANGES && ranges.length(first) <= FEW_BYTES && ranges.length(last) <= FEW_BYTES;
     }
 
-    private int moveByPid(Ranges ranges, int first, long staging, boolean writing) {
+    private int moveByPid(Ranges ranges, int first, int after, long staging, boolean writing) {
         Scratch scratch = SCRATCH.get();
         int remoteCount = 0;
         long start = 0;
         long end = -1;
-        for (int i = first; i < ranges.size(); i++) {
+        for (int i = first; i < after; i++) {
             putVector(scratch.local, i - first + 1, staging + ranges.stagedAt(i), ranges.length(i));
             // Each remote piece costs as much as a page. Reads may join; writes must keep their order.
             if (writing || ranges.address(i) != end) {
@@ -147,9 +134,9 @@ final class ProcessMemory implements HostMemory {
             putVector(scratch.remote, remoteCount, start, end - start);
         }
         long moved = callByPid(
-                scratch, writing ? Libc.PROCESS_VM_WRITEV : Libc.PROCESS_VM_READV, ranges.size() - first, remoteCount);
+                scratch, writing ? Libc.PROCESS_VM_WRITEV : Libc.PROCESS_VM_READV, after - first, remoteCount);
         int next = first;
-        for (; next < ranges.size() && moved >= ranges.length(next); next++) {
+        for (; next < after && moved >= ranges.length(next); next++) {
             moved -= ranges.length(next);
         }
         return next;
@@ -183,13 +170,11 @@ final class ProcessMemory implements HostMemory {
         return moved == length;
     }
 
-    @Override
-    public boolean isMapped(long address, long length, boolean writable) {
+    boolean isMapped(long address, long length, boolean writable) {
         return alive && map.covers(address, length, writable);
     }
 
-    @Override
-    public boolean isAlive() {
+    boolean isAlive() {
         return alive;
     }
 

@@ -18,10 +18,6 @@ import org.jspecify.annotations.Nullable;
 /** One attached process: its descriptors, its memory and its calls. */
 final class Session implements Caller {
     private static final int MAX_PATH_BYTES = 512;
-    private static final long HUGE_PAGE_BYTES = 2 << 20;
-
-    /** Bounds the time that a registration takes, and the memory that it brings in. */
-    private static final long MAX_COLLAPSED_BYTES = 256 << 20;
 
     private static final int MAX_DESCRIPTORS = 65_536;
 
@@ -31,6 +27,8 @@ final class Session implements Caller {
     private final LiveHost host;
     private final ProcessMemory memory;
 
+    private final RegisteredMemory registered;
+    private final PageMoves pages;
     private final OpenFiles openFiles;
     private final Map<Integer, OpenFiles.Held> descriptors = new LinkedHashMap<>();
 
@@ -47,6 +45,8 @@ final class Session implements Caller {
 
         this.openFiles = openFiles;
         mailbox = new Mailbox(shared.memory());
+        registered = new RegisteredMemory(memory);
+        pages = new PageMoves(registered, memory.map, mailbox, socket);
     }
 
     void serve() {
@@ -58,6 +58,9 @@ final class Session implements Caller {
                 result = execute(mailbox.fd(), mailbox.address(), mailbox.length());
             } catch (KernelException failure) {
                 result = -failure.errno();
+            }
+            if (inTransit == null) {
+                pages.orderNext();
             }
             mailbox.answer(result);
         }
@@ -82,6 +85,14 @@ final class Session implements Caller {
             }
             case ShimProtocol.OP_CLOSE -> {
                 openFiles.release(descriptors.remove(fd));
+                yield 0;
+            }
+            case ShimProtocol.OP_MOVED -> {
+                pages.moved(mailbox.flags() != 0);
+                yield 0;
+            }
+            case ShimProtocol.OP_UNMAPPED -> {
+                pages.unmapped(address, length);
                 yield 0;
             }
             default -> throw new KernelException(Errno.EPROTO, "unknown operation");
@@ -117,7 +128,7 @@ final class Session implements Caller {
 
     @Override
     public HostMemory memory() {
-        return memory;
+        return registered;
     }
 
     @Override
@@ -135,12 +146,9 @@ final class Session implements Caller {
         require(memory.writeReply(address, bytes, length), Errno.EFAULT, "the reply cannot be written");
     }
 
-    /** Most of the cost of a copy between processes is looking up its pages, so huge ones make it three times as fast. */
     @Override
-    public void expectCopies(long address, long length) {
-        long start = (address + HUGE_PAGE_BYTES - 1) & -HUGE_PAGE_BYTES;
-        long end = (address + Math.min(length, MAX_COLLAPSED_BYTES)) & -HUGE_PAGE_BYTES;
-        mailbox.suggestHugePages(start, Math.max(0, end - start));
+    public Runnable expectCopies(long address, long length, boolean onDemand) {
+        return pages.add(address, length, onDemand);
     }
 
     @Override
@@ -190,6 +198,7 @@ final class Session implements Caller {
     void close() {
         closed = true;
         memory.close();
+        pages.close();
 
         openFiles.release(inTransit);
         descriptors.values().forEach(openFiles::release);

@@ -35,11 +35,16 @@ final class SharedMemory implements Machine.Area {
 
     /** The address is 0, or one that {@link #vacate} gave. */
     static SharedMemory create(String name, long bytes, long address) throws KernelException {
+        return create(name, bytes, bytes, address);
+    }
+
+    /** Maps only the start of the file. */
+    static SharedMemory create(String name, long fileBytes, long bytes, long address) throws KernelException {
         try (Arena arena = Arena.ofConfined()) {
             long fd = Libc.check(
                     Libc.MEMFD_CREATE.call(arena.allocateFrom(name).address(), CLOSE_ON_EXEC_AND_SEALABLE),
                     "creating shared memory");
-            long sized = Libc.FTRUNCATE.call(fd, bytes);
+            long sized = Libc.FTRUNCATE.call(fd, fileBytes);
             if (sized < 0) {
                 Libc.close(fd);
                 Libc.check(sized, "sizing shared memory");

@@ -23,7 +23,7 @@ public final class CopyBatch {
     private static final int PACKET_COPIES = 2 * Limits.SCATTER_ENTRIES + 2;
     private static final int MAX_COPIES = Ranges.CAPACITY / 2;
     private static final int BULK_COPIES = 16;
-    private static final int CACHE_LINE = 64;
+    private static final int CACHE_LINE = Window.CACHE_LINE;
 
     private static final int MAX_BYTES = FULL_BYTES + 2 * Mtu.MAX_CONNECTED_BYTES;
 
@@ -178,9 +178,7 @@ public final class CopyBatch {
             Copy copy = copies[i];
             if (copy.awaitsWrite && copy.target == memory) {
                 copy.awaitsWrite = false;
-                // Programs poll a message's last byte, and one bulk copy may store its cache lines in any order.
-                int inLastLine = (int) ((copy.targetAddress + copy.length - 1) & (CACHE_LINE - 1)) + 1;
-                int head = copy.endsMessage ? Math.max(0, copy.length - inLastLine) : 0;
+                int head = copy.endsMessage ? Window.beforeLastLine(copy.targetAddress, copy.length) : 0;
                 if (head > 0) {
                     ranges.add(copy.targetAddress, copy.stagedAt, head);
                 }

@@ -8,7 +8,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Moves the payload of accepted packets into host memory. A call into another process costs as much as copying several
- * packets, so copies wait here, join up, and are carried out together. Completions wait behind them.
+ * packets, so copies wait here, join up, and are carried out together. Completions wait behind them. A copy within this process waits only for the earlier ones of its stream.
  */
 public final class Dma extends Event {
     /** Runs once the copies queued before it are done. It may set flags and schedule events, but not copy. */
@@ -81,15 +81,16 @@ public final class Dma extends Event {
             int targetPiece = target.pieceAt(to);
             int bytes = source.span(sourcePiece, from, target.span(targetPiece, to, length - done));
             done += bytes;
-            batch.addCopy(
-                                    stream,
-                                    source,
-                                    source.address(sourcePiece, from),
-                                    target.memory(),
-                                    target.address(targetPiece, to),
-                                    bytes)
-                            .endsMessage =
-                    endsMessage && done == length;
+            boolean last = endsMessage && done == length;
+            long sourceAddress = source.address(sourcePiece, from);
+            long targetAddress = target.address(targetPiece, to);
+            Window into = openWindow(stream, target, targetAddress, bytes);
+            Window outOf = into == null ? null : source.memory().window(sourceAddress, bytes);
+            if (into == null
+                    || outOf == null
+                    || !into.receive(targetAddress, outOf.bytes(), sourceAddress - outOf.address(), bytes, last)) {
+                batch.addCopy(stream, source, sourceAddress, target.memory(), targetAddress, bytes).endsMessage = last;
+            }
         }
         hold();
     }
@@ -98,12 +99,20 @@ public final class Dma extends Event {
         for (int done = 0; done < length; ) {
             int piece = target.pieceAt(offset + done);
             int bytes = target.span(piece, offset + done, length - done);
-            Copy copy = batch.addBytes(
-                    stream, data, at + done, target.memory(), target.address(piece, offset + done), bytes);
+            long address = target.address(piece, offset + done);
+            boolean last = endsMessage && done + bytes == length;
+            Window into = openWindow(stream, target, address, bytes);
+            if (into == null || !into.receive(address, data, at + done, bytes, last)) {
+                batch.addBytes(stream, data, at + done, target.memory(), address, bytes).endsMessage = last;
+            }
             done += bytes;
-            copy.endsMessage = endsMessage && done == length;
         }
         hold();
+    }
+
+    /** Null if the bytes cannot be written here and now. */
+    private static @Nullable Window openWindow(Stream stream, ScatterList target, long address, int bytes) {
+        return stream.waiting > 0 || stream.skipping ? null : target.memory().window(address, bytes);
     }
 
     void then(Sequel sequel) {

@@ -1,6 +1,7 @@
 package muslin.transport;
 
 import java.lang.foreign.MemorySegment;
+import org.jspecify.annotations.Nullable;
 
 /** The address space that a protection domain's regions lie in. Any access may fail, since nothing is pinned. */
 public interface HostMemory {
@@ -17,6 +18,11 @@ public interface HostMemory {
 
     /** The reverse of {@link #gather}. Each range is visible before the next is begun. */
     int scatter(Ranges ranges, int first, MemorySegment staging);
+
+    /** Null unless the whole range lies in this process too. */
+    default @Nullable Window window(long address, long length) {
+        return null;
+    }
 
     /** Whether the range could be read, or written, now. */
     boolean isMapped(long address, long length, boolean writable);

@@ -1,11 +1,9 @@
 package muslin.transport;
 
-import static java.lang.foreign.ValueLayout.JAVA_BYTE;
-
 import java.lang.foreign.MemorySegment;
-import java.lang.invoke.VarHandle;
 import java.util.Arrays;
 import java.util.BitSet;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Host memory inside this process. Each segment has a window of addresses, and the first window starts at 0. A
@@ -15,10 +13,12 @@ public final class SegmentMemory implements HostMemory {
     private static final int WINDOW_BITS = 40;
     private static final long OFFSET_MASK = (1L << WINDOW_BITS) - 1;
 
+    private static final Window NOTHING = new Window(0, MemorySegment.NULL);
+
     private final BitSet mapped = new BitSet();
 
     /** The model's owner changes it, and a helper may be copying meanwhile. */
-    private volatile MemorySegment[] windows = {};
+    private volatile Window[] windows = {};
 
     public SegmentMemory(MemorySegment first) {
         map(0, first);
@@ -32,12 +32,12 @@ public final class SegmentMemory implements HostMemory {
 
     public void map(long address, MemorySegment segment) {
         int window = (int) (address >>> WINDOW_BITS);
-        MemorySegment[] all = windows;
+        Window[] all = windows;
         if (window >= all.length) {
             all = Arrays.copyOf(all, 2 * window + 1);
-            Arrays.fill(all, windows.length, all.length, MemorySegment.NULL);
+            Arrays.fill(all, windows.length, all.length, NOTHING);
         }
-        all[window] = segment;
+        all[window] = new Window(address, segment);
         windows = all;
         mapped.set(window);
     }
@@ -49,72 +49,54 @@ public final class SegmentMemory implements HostMemory {
 
     @Override
     public boolean read(long address, byte[] into, int at, int length) {
-        try {
-            MemorySegment.copy(segmentAt(address), JAVA_BYTE, address & OFFSET_MASK, into, at, length);
-            return true;
-        } catch (IndexOutOfBoundsException | IllegalStateException | WrongThreadException unreachable) {
-            return false;
-        }
+        return windowAt(address).read(address, into, at, length);
     }
 
     @Override
     public boolean write(long address, byte[] from, int at, int length) {
-        try {
-            MemorySegment.copy(from, at, segmentAt(address), JAVA_BYTE, address & OFFSET_MASK, length);
-            return true;
-        } catch (IndexOutOfBoundsException | IllegalStateException | WrongThreadException unreachable) {
-            return false;
-        }
+        return windowAt(address).write(address, from, at, length);
     }
 
     @Override
     public int gather(Ranges ranges, int first, MemorySegment staging) {
-        for (int i = first; i < ranges.size(); i++) {
-            long address = ranges.address(i);
-            if (!copy(segmentAt(address), address & OFFSET_MASK, staging, ranges.stagedAt(i), ranges.length(i))) {
-                return i;
-            }
-        }
-        return ranges.size();
+        return move(ranges, first, staging, false);
     }
 
     @Override
     public int scatter(Ranges ranges, int first, MemorySegment staging) {
-        for (int i = first; i < ranges.size(); i++) {
-            long address = ranges.address(i);
-            if (!copy(staging, ranges.stagedAt(i), segmentAt(address), address & OFFSET_MASK, ranges.length(i))) {
-                return i;
-            }
-            VarHandle.storeStoreFence();
-        }
-        return ranges.size();
+        return move(ranges, first, staging, true);
     }
 
-    private static boolean copy(MemorySegment source, long from, MemorySegment target, long to, int length) {
-        try {
-            MemorySegment.copy(source, from, target, to, length);
-            return true;
-        } catch (IndexOutOfBoundsException | IllegalStateException | WrongThreadException unreachable) {
-            return false;
+    private int move(Ranges ranges, int first, MemorySegment staging, boolean writing) {
+        int next = first;
+        while (next < ranges.size() && windowAt(ranges.address(next)).move(ranges, next, staging, writing)) {
+            next++;
         }
+        return next;
+    }
+
+    @Override
+    public @Nullable Window window(long address, long length) {
+        Window window = windowAt(address);
+        return window.holds(address, length) ? window : null;
     }
 
     @Override
     public boolean isAlive() {
-        return windows[0].scope().isAlive();
+        return windows[0].bytes().scope().isAlive();
     }
 
     @Override
     public boolean isMapped(long address, long length, boolean writable) {
-        MemorySegment segment = segmentAt(address);
+        MemorySegment segment = windowAt(address).bytes();
         return segment.scope().isAlive()
                 && (address & OFFSET_MASK) <= segment.byteSize() - length
                 && !(writable && segment.isReadOnly());
     }
 
-    private MemorySegment segmentAt(long address) {
-        MemorySegment[] all = windows;
+    private Window windowAt(long address) {
+        Window[] all = windows;
         long window = address >>> WINDOW_BITS;
-        return window < all.length ? all[(int) window] : MemorySegment.NULL;
+        return window < all.length ? all[(int) window] : NOTHING;
     }
 }

@@ -42,7 +42,8 @@ class LayoutParityTest {
             for (var field : holder.getFields()) {
                 if (field.get(null) instanceof Struct struct) {
                     addStruct(source, struct);
-                } else if (!List.of("ABI_VERSION", "EXTENDED").contains(field.getName())) {
+                } else if (!List.of("ABI_VERSION", "EXTENDED", "SHARED_PAGES_NAME")
+                        .contains(field.getName())) {
                     require(source, "(int)" + prefixes.get(holder) + field.getName(), field.getInt(null));
                 }
             }
