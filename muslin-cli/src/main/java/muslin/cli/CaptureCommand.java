@@ -8,6 +8,7 @@ import java.io.PrintWriter;
 import java.nio.file.Path;
 import muslin.Fabric;
 import muslin.capture.Capture;
+import muslin.cli.config.CaptureFile;
 import muslin.text.Numbers;
 import muslin.text.UserFiles;
 import org.jspecify.annotations.Nullable;
@@ -52,18 +53,14 @@ final class CaptureCommand extends FabricCommand {
         super(fabric);
     }
 
-    /** 0 means whole packets, as it does to tcpdump. */
-    static int parseSnapBytes(String text) {
-        long bytes = Numbers.whole("the snap length", text, 0, Integer.MAX_VALUE);
-        return (int) (bytes == 0 ? Capture.Options.WHOLE_PACKETS : Math.min(bytes, Capture.Options.WHOLE_PACKETS));
-    }
-
     @Override
     void run(Fabric fabric, PrintWriter out) throws IOException, InterruptedException {
         Capture capture = fabric.startCapture(
                 place,
                 new Capture.Options(
-                        parseSnapBytes(snapBytes), Numbers.whole("the count", count, 1, Long.MAX_VALUE), true));
+                        CaptureFile.parseSnapBytes(snapBytes),
+                        Numbers.whole("the count", count, 1, Long.MAX_VALUE),
+                        true));
         client.onInterrupt(capture::end);
         long packets = fabric.write(capture, client.output());
         spec.commandLine().getErr().println("muslin: captured " + packets + " packets");

@@ -17,6 +17,7 @@ import java.util.List;
 import java.util.Objects;
 import java.util.stream.Stream;
 import muslin.Fabric;
+import muslin.cli.output.TextTable;
 import muslin.cluster.console.Verb;
 import muslin.engine.Engine;
 import muslin.text.Times;

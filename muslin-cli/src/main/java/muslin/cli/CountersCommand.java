@@ -4,6 +4,8 @@ import java.io.PrintWriter;
 import java.util.List;
 import java.util.Map;
 import muslin.Fabric;
+import muslin.cli.output.CounterTables;
+import muslin.cli.output.Json;
 import muslin.cluster.PortSnapshot;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;

@@ -10,6 +10,8 @@ import java.util.concurrent.Callable;
 import java.util.concurrent.TimeUnit;
 import java.util.stream.Stream;
 import muslin.Fabric;
+import muslin.cli.config.FabricFlags;
+import muslin.cli.output.CounterTables;
 import muslin.cluster.Census;
 import muslin.cluster.roce.Ethernet;
 import picocli.CommandLine.Command;
@@ -37,7 +39,7 @@ final class DemoCommand implements Callable<Integer> {
 
     @Override
     public Integer call() throws IOException, InterruptedException {
-        Fabric fabric = flags.startPrivate();
+        Fabric fabric = Launch.privately(flags);
         UpCommand.closeAtExit(fabric);
         Census census = fabric.census();
         String client = "node" + census.adapters();

@@ -10,6 +10,7 @@ import java.util.Map;
 import java.util.concurrent.Callable;
 import java.util.stream.Stream;
 import muslin.Fabric;
+import muslin.cli.config.FabricFlags;
 import muslin.live.MemoryProbe;
 import muslin.text.Nearest;
 import org.jspecify.annotations.Nullable;
@@ -162,7 +163,7 @@ final class DoctorCommand implements Callable<Integer> {
     }
 
     private void checkFabric() throws InterruptedException {
-        try (Fabric fabric = new FabricFlags().startPrivate()) {
+        try (Fabric fabric = Launch.privately(new FabricFlags())) {
             print(Grade.OK, "fabric", "one starts in " + fabric.directory().getParent());
             String trouble = troubleWith(
                     fabric, "grep -q ACTIVE /sys/class/infiniband/*/ports/1/state && test $(uname -n) = node1");

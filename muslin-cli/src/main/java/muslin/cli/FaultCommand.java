@@ -5,6 +5,8 @@ import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
 import muslin.Fabric;
+import muslin.cli.output.Json;
+import muslin.cli.output.TextTable;
 import muslin.cluster.fault.FaultKind;
 import muslin.cluster.fault.FaultPlan;
 import muslin.cluster.fault.Faults;

@@ -6,6 +6,8 @@ import java.util.List;
 import java.util.Map;
 import muslin.Fabric;
 import muslin.adapter.ContextDump;
+import muslin.cli.output.Json;
+import muslin.cli.output.TextTable;
 import muslin.kernel.Inventory;
 import muslin.transport.QpSnapshot;
 import org.jspecify.annotations.Nullable;

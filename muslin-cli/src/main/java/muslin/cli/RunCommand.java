@@ -11,6 +11,7 @@ import java.util.Optional;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CompletableFuture;
 import muslin.Fabric;
+import muslin.cli.config.FabricFlags;
 import muslin.live.Job;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -51,7 +52,7 @@ final class RunCommand implements Callable<Integer> {
         var started = new CompletableFuture<Job>();
         Signals.handle(signal -> forward(signal, started));
         int status;
-        try (Fabric fabric = flags.startPrivate()) {
+        try (Fabric fabric = Launch.privately(flags)) {
             Job job = fabric.startJob(host, rawCommand());
             started.complete(job);
             status = job.await();

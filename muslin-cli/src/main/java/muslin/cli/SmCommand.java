@@ -6,6 +6,8 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import muslin.Fabric;
+import muslin.cli.manager.ManagerProcess;
+import muslin.cli.manager.ManagerProgram;
 import muslin.text.Nearest;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
@@ -23,7 +25,6 @@ import picocli.CommandLine.Parameters;
             "  muslin sm opa-fm --on node2 --config opafm.xml"
         })
 final class SmCommand extends FabricCommand {
-    static final List<ManagerProgram> PROGRAMS = List.of(new OpenSmProgram(), new OpaFmProgram());
 
     private static final String FROM = "--from";
 
@@ -59,7 +60,7 @@ final class SmCommand extends FabricCommand {
 
     @Override
     void run(Fabric running, PrintWriter out) throws IOException, InterruptedException {
-        ManagerProgram chosen = Nearest.choice("a subnet manager", program, PROGRAMS, ManagerProgram::name);
+        ManagerProgram chosen = Nearest.choice("a subnet manager", program, ManagerProgram.all(), ManagerProgram::name);
         ManagerProcess manager = ManagerProcess.start(
                 running,
                 new ManagerProcess.Request(

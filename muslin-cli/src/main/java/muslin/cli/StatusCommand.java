@@ -3,6 +3,7 @@ package muslin.cli;
 import java.io.PrintWriter;
 import java.util.LinkedHashMap;
 import muslin.Fabric;
+import muslin.cli.output.Json;
 import muslin.cluster.Census;
 import muslin.live.LiveFabric;
 import org.jspecify.annotations.Nullable;

@@ -8,6 +8,8 @@ import java.util.List;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.TimeUnit;
 import muslin.Fabric;
+import muslin.cli.output.Screen;
+import muslin.cli.output.TopTable;
 import muslin.cli.web.Meter;
 import muslin.engine.Engine;
 import muslin.text.Nearest;

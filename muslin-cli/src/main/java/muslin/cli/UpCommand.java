@@ -6,6 +6,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.Callable;
 import muslin.Fabric;
+import muslin.cli.config.FabricFlags;
 import muslin.cluster.Census;
 import muslin.live.Detachment;
 import picocli.CommandLine.Command;
@@ -51,7 +52,7 @@ final class UpCommand implements Callable<Integer> {
         if (detach && !asDaemon) {
             return startDaemon();
         }
-        Fabric fabric = flags.start(name.forNewFabric());
+        Fabric fabric = Launch.named(flags, name.forNewFabric());
         closeAtExit(fabric);
         Census census = fabric.census();
         System.out.printf(
@@ -82,8 +83,7 @@ final class UpCommand implements Callable<Integer> {
 
     /** The daemon keeps its output open until it is up, or until it ends. Only the first prints on standard output. */
     private int startDaemon() throws IOException, InterruptedException {
-        var command =
-                new ArrayList<>(List.of(FabricFlags.installation().launcher().toString()));
+        var command = new ArrayList<>(List.of(Launch.installation().launcher().toString()));
         command.addAll(spec.root().commandLine().getParseResult().originalArgs());
         command.add(2, AS_DAEMON);
         Process daemon = new ProcessBuilder(command)

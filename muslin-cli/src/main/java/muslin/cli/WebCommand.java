@@ -2,10 +2,9 @@ package muslin.cli;
 
 import java.io.IOException;
 import java.io.PrintWriter;
-import java.util.Locale;
 import muslin.Fabric;
+import muslin.cli.config.WebPort;
 import muslin.cli.web.WebServer;
-import muslin.text.Numbers;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
@@ -16,14 +15,12 @@ import picocli.CommandLine.Parameters;
         description = "Serve a running fabric's live page and /metrics on 127.0.0.1, and print the URL.",
         footer = "%nThe page stays until the fabric stops. If it is being served already, the same URL is printed.")
 final class WebCommand extends FabricCommand {
-    static final int ANY_PORT = 0;
-    static final int NO_PORT = -1;
 
     /** A process has one fabric. */
     private static @Nullable WebServer server;
 
     @Parameters(arity = "0..1", paramLabel = "PORT", description = "Default: any free port.")
-    String port = String.valueOf(ANY_PORT);
+    String port = String.valueOf(WebPort.ANY);
 
     @Option(names = "--stop", description = "Stop serving. The token is then void.")
     boolean stop;
@@ -32,25 +29,12 @@ final class WebCommand extends FabricCommand {
         super(fabric);
     }
 
-    /** Of {@code --web} or its key, which also takes a switch's position. */
-    static int parseSetting(String text) {
-        return switch (text.strip().toLowerCase(Locale.ROOT)) {
-            case "true", "on", "yes" -> ANY_PORT;
-            case "false", "off", "no" -> NO_PORT;
-            default -> parsePort(text);
-        };
-    }
-
-    private static int parsePort(String text) {
-        return (int) Numbers.whole("the port", text, ANY_PORT, 65_535);
-    }
-
     @Override
     void run(Fabric fabric, PrintWriter out) throws IOException {
         if (stop) {
             stopServing();
         } else {
-            out.println(serve(fabric, parsePort(port)));
+            out.println(serve(fabric, WebPort.parse(port)));
         }
     }
 
@@ -59,7 +43,7 @@ final class WebCommand extends FabricCommand {
         if (server == null) {
             server = new WebServer(fabric, port);
             fabric.onClose(WebCommand::stopServing);
-        } else if (port != ANY_PORT && port != server.port()) {
+        } else if (port != WebPort.ANY && port != server.port()) {
             throw new IllegalArgumentException(
                     "the page is on port " + server.port() + " already: 'muslin web --stop' ends that");
         }

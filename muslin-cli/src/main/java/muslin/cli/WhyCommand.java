@@ -4,6 +4,7 @@ import java.io.PrintWriter;
 import java.util.List;
 import java.util.Map;
 import muslin.Fabric;
+import muslin.cli.output.Json;
 import muslin.cluster.Explanation;
 import muslin.engine.Engine;
 import muslin.text.Times;

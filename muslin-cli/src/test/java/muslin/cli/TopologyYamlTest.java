@@ -6,6 +6,8 @@ import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import java.nio.file.Path;
 import java.util.List;
+import muslin.cli.config.TopologyYaml;
+import muslin.cli.config.Yaml;
 import muslin.cluster.Topology;
 import muslin.cluster.TopologySpec;
 import muslin.cluster.files.NetText;

@@ -13,7 +13,7 @@ import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import muslin.cli.Json;
+import muslin.cli.output.Json;
 
 /** A request's parameters, and the ways to answer it. */
 final class Call {

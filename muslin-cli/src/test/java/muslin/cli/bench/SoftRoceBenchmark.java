@@ -26,12 +26,19 @@ public final class SoftRoceBenchmark {
     public static void main(String[] arguments) throws IOException {
         int rounds = arguments.length > 0 ? Integer.parseInt(arguments[0]) : 1;
         try (var stage = new Stage()) {
-            new SoftRoceBenchmark(stage, Pattern.compile(arguments.length > 1 ? arguments[1] : "")).run(rounds);
+            Running fabric = stage.start("exec muslin up");
+            fabric.awaitOutput("is up");
+            try {
+                new SoftRoceBenchmark(stage, Pattern.compile(arguments.length > 1 ? arguments[1] : "")).run(rounds);
+            } finally {
+                // The guest's files are lost with it.
+                System.err.print(fabric.output() + fabric.errors());
+            }
         }
     }
 
     private void run(int rounds) {
-        stage.run("muslin up --detach");
+
         warmUp();
         for (int round = 1; round <= rounds; round++) {
             System.err.println("round " + round + " of " + rounds);
