@@ -47,7 +47,8 @@ final class WhyCommand extends FabricCommand {
             spec.commandLine().getErr().println("Nothing has gone wrong.");
         } else {
             for (Explanation explanation : explanations) {
-                out.printf("%7s ago  %s%n", Times.format((double) explanation.ageUs() * Engine.MICROSECOND), explanation);
+                out.printf(
+                        "%7s ago  %s%n", Times.format((double) explanation.ageUs() * Engine.MICROSECOND), explanation);
             }
         }
     }

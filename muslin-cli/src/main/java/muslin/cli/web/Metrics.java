@@ -26,7 +26,6 @@ import java.util.stream.Stream;
 import muslin.Fabric;
 import muslin.cluster.watch.CounterCopies;
 import muslin.cluster.watch.PortCopy;
-import muslin.engine.Engine;
 import muslin.fabric.Port;
 import muslin.fabric.PortCounter;
 import muslin.transport.TransportCounter;
