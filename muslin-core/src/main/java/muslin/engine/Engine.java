@@ -25,7 +25,8 @@ public final class Engine {
     // Timers are many and rarely fire. Kept apart, they do not deepen the heap that every packet passes through.
     private final EventHeap soon = new EventHeap();
     private final EventHeap later = new EventHeap();
-    private final Journal journal = new Journal(this);
+    private final EventLine line = new EventLine();
+private final Journal journal = new Journal(this);
     /** Made when first needed. */
     private @Nullable EventWheel wheel;
 
@@ -68,10 +69,7 @@ public final class Engine {
     /** Schedules the event, or moves it if it is already scheduled. */
     public void schedule(Event event, long atPs) {
         long delayPs = atPs - nowPs;
-        check(delayPs >= 0, "an event was scheduled in the past");
-        cancel(event);
-        event.timePs = atPs;
-        event.sequence = scheduled++;
+stamp(event, atPs);
         if (wheel == null && soon.size() >= SHALLOW_HEAP) {
             wheel = new EventWheel();
         }
@@ -82,7 +80,24 @@ public final class Engine {
         }
     }
 
-    /** Makes the event fire at the given time at the latest. */
+    /** As {@link #schedule}, and cheaper for as long as all callers give the same delay. */
+public void scheduleInLine(Event event, long delayPs) {
+    if (line.takes(nowPs + delayPs)) {
+        stamp(event, nowPs + delayPs);
+        line.add(event);
+    } else {
+        schedule(event, nowPs + delayPs);
+    }
+}
+
+private void stamp(Event event, long atPs) {
+    check(atPs - nowPs >= 0, "an event was scheduled in the past");
+    cancel(event);
+    event.timePs = atPs;
+    event.sequence = scheduled++;
+}
+
+/** Makes the event fire at the given time at the latest. */
     public void scheduleBy(Event event, long atPs) {
         if (event.queue == null || atPs - event.timePs < 0) {
             schedule(event, atPs);
@@ -143,7 +158,7 @@ public final class Engine {
     }
 
     private @Nullable Event next() {
-        return earlier(earlier(soon.first(), later.first()), wheel == null ? null : wheel.first());
+        return earlier(earlier(soon.first(), later.first()), earlier(line.first(), wheel == null ? null : wheel.first()));
     }
 
     private static @Nullable Event earlier(@Nullable Event one, @Nullable Event other) {

@@ -1,6 +1,6 @@
 package muslin.engine;
 
 /** Where a scheduled event waits. */
-sealed interface EventQueue permits EventHeap, EventWheel {
+sealed interface EventQueue permits EventHeap, EventLine, EventWheel {
     void remove(Event event);
 }

@@ -426,8 +426,11 @@ public final class Port implements Packet.Receiver {
         }
         Port to = requireNonNull(peer);
         long tailPs = sentPs + CABLE_DELAY_PS;
-        packet.travel(
-                engine, to.inlet, to.cutsThrough ? engine.nowPs() + CABLE_DELAY_PS + SWITCH_DELAY_PS : tailPs, tailPs);
+        if (to.cutsThrough) {
+    packet.cutThrough(engine, to.inlet, CABLE_DELAY_PS + SWITCH_DELAY_PS, tailPs);
+} else {
+    packet.travel(engine, to.inlet, tailPs, tailPs);
+}
     }
 
     @Override
