@@ -29,7 +29,7 @@ public record PortSnapshot(
     public static PortSnapshot of(Port port) {
         var lanes = new LinkedHashMap<Integer, Map<String, Long>>();
         for (int vl = 0; vl < Port.LANES; vl++) {
-            Counters<PortCounter> lane = port.laneCounters(vl);
+            Counters<PortCounter> lane = port.ledger().laneCounters(vl);
             if (lane != null) {
                 lanes.put(vl, read(lane, PortCounter.PER_LANE, PortCounter::label));
             }

@@ -26,7 +26,7 @@ public final class Engine {
     private final EventHeap soon = new EventHeap();
     private final EventHeap later = new EventHeap();
     private final EventLine line = new EventLine();
-private final Journal journal = new Journal(this);
+    private final Journal journal = new Journal(this);
     /** Made when first needed. */
     private @Nullable EventWheel wheel;
 
@@ -69,7 +69,7 @@ private final Journal journal = new Journal(this);
     /** Schedules the event, or moves it if it is already scheduled. */
     public void schedule(Event event, long atPs) {
         long delayPs = atPs - nowPs;
-stamp(event, atPs);
+        stamp(event, atPs);
         if (wheel == null && soon.size() >= SHALLOW_HEAP) {
             wheel = new EventWheel();
         }
@@ -81,23 +81,23 @@ stamp(event, atPs);
     }
 
     /** As {@link #schedule}, and cheaper for as long as all callers give the same delay. */
-public void scheduleInLine(Event event, long delayPs) {
-    if (line.takes(nowPs + delayPs)) {
-        stamp(event, nowPs + delayPs);
-        line.add(event);
-    } else {
-        schedule(event, nowPs + delayPs);
+    public void scheduleInLine(Event event, long delayPs) {
+        if (line.takes(nowPs + delayPs)) {
+            stamp(event, nowPs + delayPs);
+            line.add(event);
+        } else {
+            schedule(event, nowPs + delayPs);
+        }
     }
-}
 
-private void stamp(Event event, long atPs) {
-    check(atPs - nowPs >= 0, "an event was scheduled in the past");
-    cancel(event);
-    event.timePs = atPs;
-    event.sequence = scheduled++;
-}
+    private void stamp(Event event, long atPs) {
+        check(atPs - nowPs >= 0, "an event was scheduled in the past");
+        cancel(event);
+        event.timePs = atPs;
+        event.sequence = scheduled++;
+    }
 
-/** Makes the event fire at the given time at the latest. */
+    /** Makes the event fire at the given time at the latest. */
     public void scheduleBy(Event event, long atPs) {
         if (event.queue == null || atPs - event.timePs < 0) {
             schedule(event, atPs);
@@ -158,7 +158,8 @@ private void stamp(Event event, long atPs) {
     }
 
     private @Nullable Event next() {
-        return earlier(earlier(soon.first(), later.first()), earlier(line.first(), wheel == null ? null : wheel.first()));
+        return earlier(
+                earlier(soon.first(), later.first()), earlier(line.first(), wheel == null ? null : wheel.first()));
     }
 
     private static @Nullable Event earlier(@Nullable Event one, @Nullable Event other) {

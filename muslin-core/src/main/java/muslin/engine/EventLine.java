@@ -8,7 +8,8 @@ final class EventLine implements EventQueue {
     private @Nullable Event first;
     private @Nullable Event last;
 
-    @Nullable Event first() {
+    @Nullable
+    Event first() {
         return first;
     }
 

@@ -51,13 +51,15 @@ final class Credits {
 
     private void collect(long nowPs) {
         int arrived = 0;
-for (; arrived < count && Long.compareUnsigned(returning[2 * arrived] - nowPs - 1, LONGEST_RETURN_PS) >= 0; arrived++) {
-    available += (int) returning[2 * arrived + 1];
-}
-count -= arrived;
-for (int i = 0; arrived > 0 && i < 2 * count; i++) {
-    returning[i] = returning[i + 2 * arrived];
-}
+        for (;
+                arrived < count && Long.compareUnsigned(returning[2 * arrived] - nowPs - 1, LONGEST_RETURN_PS) >= 0;
+                arrived++) {
+            available += (int) returning[2 * arrived + 1];
+        }
+        count -= arrived;
+        for (int i = 0; arrived > 0 && i < 2 * count; i++) {
+            returning[i] = returning[i + 2 * arrived];
+        }
     }
 
     /** Updates keep their order, and join when there are many, as on a real link. */

@@ -80,14 +80,19 @@ final class Lane {
         count(port, PortCounter.XMIT_PACKETS, sentPackets);
         count(port, PortCounter.RCV_DATA, receivedData);
         count(port, PortCounter.RCV_PACKETS, receivedPackets);
-        port.counters.add(
-                tallyIsMulticast ? PortCounter.MULTICAST_XMIT_PACKETS : PortCounter.UNICAST_XMIT_PACKETS, sentPackets);
-        port.counters.add(
-                tallyIsMulticast ? PortCounter.MULTICAST_RCV_PACKETS : PortCounter.UNICAST_RCV_PACKETS,
-                receivedPackets);
+        port.ledger()
+                .totals
+                .add(
+                        tallyIsMulticast ? PortCounter.MULTICAST_XMIT_PACKETS : PortCounter.UNICAST_XMIT_PACKETS,
+                        sentPackets);
+        port.ledger()
+                .totals
+                .add(
+                        tallyIsMulticast ? PortCounter.MULTICAST_RCV_PACKETS : PortCounter.UNICAST_RCV_PACKETS,
+                        receivedPackets);
         if (vl != Lrh.MANAGEMENT_VL) {
-            port.levels().add(true, tallySl, sentData);
-            port.levels().add(false, tallySl, receivedData);
+            port.ledger().levels().add(true, tallySl, sentData);
+            port.ledger().levels().add(false, tallySl, receivedData);
         }
         sentData = 0;
         sentPackets = 0;
@@ -98,7 +103,7 @@ final class Lane {
     /** For the counters that both the lane and its port have. */
     void count(Port port, PortCounter counter, long amount) {
         counters.add(counter, amount);
-        port.counters.add(counter, amount);
+        port.ledger().totals.add(counter, amount);
     }
 
     Counters<LaneLoss> losses() {

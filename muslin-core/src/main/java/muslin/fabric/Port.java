@@ -14,7 +14,7 @@ import muslin.wire.Mtu;
 import muslin.wire.Packet;
 import org.jspecify.annotations.Nullable;
 
-/** One end of a link: its state, its lanes and its counters. */
+/** One end of a link: its state and its lanes, and the packets that pass through it. */
 public final class Port implements Packet.Receiver {
     /** The adapter or switch behind a port. */
     public interface Client {
@@ -48,7 +48,6 @@ public final class Port implements Packet.Receiver {
     public static final int PHYSICALLY_UP = 5;
 
     final boolean cutsThrough;
-    final Counters<PortCounter> counters;
 
     private final Engine engine;
     private final Node node;
@@ -59,9 +58,9 @@ public final class Port implements Packet.Receiver {
     private final @Nullable Lane[] lanes;
     private final PortRules rules = new PortRules();
     private final LinkChoices choices;
+    private final PortLedger ledger;
     private @Nullable Lane latestLane;
-    private @Nullable Counters<Discard> discards;
-    private @Nullable LevelCounters levels;
+
     private boolean disabled;
     private @Nullable Link link;
     private @Nullable Port peer;
@@ -75,7 +74,6 @@ public final class Port implements Packet.Receiver {
     private PortState state = PortState.DOWN;
     private LinkLayer layer = LinkLayer.INFINIBAND;
     private @Nullable Handshake handshake;
-    private @Nullable FirstErrors firstErrors;
 
     /** Null until a manager asks, and each data lane has its usual part. */
     @Nullable
@@ -92,8 +90,8 @@ public final class Port implements Packet.Receiver {
         cutsThrough = node instanceof Switch;
         transmitter = new Transmitter(engine, this, client);
         // Made last, so that what every packet touches lies together.
-        counters = new Counters<>(PortCounter.COUNT);
         lanes = new Lane[LANES];
+        ledger = new PortLedger(this, transmitter, lanes);
         choices = new LinkChoices(this);
     }
 
@@ -149,10 +147,10 @@ public final class Port implements Packet.Receiver {
             handshake.wentDown();
         }
         if (trained == null) {
-            counters.increment(PortCounter.LINK_DOWNED);
+            ledger.totals.increment(PortCounter.LINK_DOWNED);
             transmitter.reconsider();
         } else {
-            updateCounters();
+            ledger.update();
             rate = trained;
         }
         if (node instanceof Switch relay) {
@@ -263,37 +261,12 @@ public final class Port implements Packet.Receiver {
     }
 
     public Counters<PortCounter> counters() {
-        updateCounters();
-        return counters;
+        ledger.update();
+        return ledger.totals;
     }
 
-    /** Null for a lane that has never been used. */
-    public @Nullable Counters<PortCounter> laneCounters(int vl) {
-        updateCounters();
-        Lane lane = lanes[vl];
-        return lane == null ? null : lane.counters;
-    }
-
-    private void updateCounters() {
-        transmitter.countWaits(lanes);
-        for (Lane lane : lanes) {
-            if (lane != null) {
-                lane.postTally(this);
-            }
-        }
-    }
-
-    /** Null for a lane that has lost nothing. */
-    public @Nullable Counters<LaneLoss> laneLosses(int vl) {
-        Lane lane = lanes[vl];
-        return lane == null ? null : lane.losses;
-    }
-
-    public FirstErrors firstErrors() {
-        if (firstErrors == null) {
-            firstErrors = new FirstErrors();
-        }
-        return firstErrors;
+    public PortLedger ledger() {
+        return ledger;
     }
 
     public BufferShares bufferShares() {
@@ -310,25 +283,6 @@ public final class Port implements Packet.Receiver {
             }
         }
         transmitter.reconsider();
-    }
-
-    public LevelCounters levelCounters() {
-        updateCounters();
-        return levels();
-    }
-
-    LevelCounters levels() {
-        if (levels == null) {
-            levels = new LevelCounters();
-        }
-        return levels;
-    }
-
-    public Counters<Discard> discards() {
-        if (discards == null) {
-            discards = new Counters<>(Discard.values().length);
-        }
-        return discards;
     }
 
     /** How many blocks of the far end's buffers this port's packets occupy. */
@@ -427,10 +381,10 @@ public final class Port implements Packet.Receiver {
         Port to = requireNonNull(peer);
         long tailPs = sentPs + CABLE_DELAY_PS;
         if (to.cutsThrough) {
-    packet.cutThrough(engine, to.inlet, CABLE_DELAY_PS + SWITCH_DELAY_PS, tailPs);
-} else {
-    packet.travel(engine, to.inlet, tailPs, tailPs);
-}
+            packet.cutThrough(engine, to.inlet, CABLE_DELAY_PS + SWITCH_DELAY_PS, tailPs);
+        } else {
+            packet.travel(engine, to.inlet, tailPs, tailPs);
+        }
     }
 
     @Override
@@ -460,7 +414,7 @@ public final class Port implements Packet.Receiver {
         }
         discardArrival(packet, Discard.BAD_CRC, cause);
         if (rules.noteDamaged()) {
-            counters.increment(PortCounter.LOCAL_LINK_INTEGRITY_ERRORS);
+            ledger.totals.increment(PortCounter.LOCAL_LINK_INTEGRITY_ERRORS);
             endPort().report(reporter -> reporter.integrityLost(this));
         }
     }
@@ -487,15 +441,8 @@ public final class Port implements Packet.Receiver {
 
     /** Ends a packet that holds no buffer of this port's. */
     public void discard(Packet packet, Discard reason, Cause cause) {
-        countError(packet, reason);
+        ledger.countError(packet, reason);
         drop(packet, cause);
-    }
-
-    /** For a packet that someone else ends. */
-    public void countError(Packet packet, Discard reason) {
-        counters.increment(reason.summary);
-        discards().increment(reason);
-        firstErrors().note(reason, packet);
     }
 
     void drop(Packet packet, Cause cause) {

@@ -264,7 +264,7 @@ final class Transmitter extends Event {
     /** Brings the counters up to date, in whole ticks. The rest waits, so looking more often changes nothing. */
     void countWaits(@Nullable Lane[] lanes) {
         addUpWaits();
-        waitedPs = countTicks(port.counters, waitedPs);
+        waitedPs = countTicks(port.ledger().totals, waitedPs);
         for (Lane lane : lanes) {
             if (lane != null) {
                 lane.waitedPs = countTicks(lane.counters, lane.waitedPs);

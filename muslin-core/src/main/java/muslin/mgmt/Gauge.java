@@ -24,15 +24,16 @@ public record Gauge(ToLongFunction<Port> read, Consumer<Port> clear) {
 
     public static Gauge of(Discard reason) {
         return new Gauge(
-                port -> port.discards().get(reason), port -> port.discards().clear(reason));
+                port -> port.ledger().discards().get(reason),
+                port -> port.ledger().discards().clear(reason));
     }
 
     public static Gauge ofLane(int vl, PortCounter counter) {
-        return ofAny(port -> port.laneCounters(vl), counter);
+        return ofAny(port -> port.ledger().laneCounters(vl), counter);
     }
 
     public static Gauge ofLane(int vl, LaneLoss loss) {
-        return ofAny(port -> port.laneLosses(vl), loss);
+        return ofAny(port -> port.ledger().laneLosses(vl), loss);
     }
 
     /** Of counters that a port makes only when it first needs them. */
@@ -45,8 +46,8 @@ public record Gauge(ToLongFunction<Port> read, Consumer<Port> clear) {
 
     public static Gauge ofLevel(boolean sent, int sl) {
         return new Gauge(
-                port -> port.levelCounters().get(sent, sl),
-                port -> port.levelCounters().clear(sent, sl));
+                port -> port.ledger().levelCounters().get(sent, sl),
+                port -> port.ledger().levelCounters().clear(sent, sl));
     }
 
     public static Gauge sum(List<Gauge> parts) {

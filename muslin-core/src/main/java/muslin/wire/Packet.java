@@ -207,13 +207,13 @@ public final class Packet extends Event {
     }
 
     /** The same, to a switch. All take the same time to see a packet's head. */
-public void cutThrough(Engine engine, Receiver to, long delayPs, long tailArrivalPs) {
-    receiver = to;
-    tailPs = tailArrivalPs;
-    engine.scheduleInLine(this, delayPs);
-}
+    public void cutThrough(Engine engine, Receiver to, long delayPs, long tailArrivalPs) {
+        receiver = to;
+        tailPs = tailArrivalPs;
+        engine.scheduleInLine(this, delayPs);
+    }
 
-/** When the last byte reaches the node that the packet was last sent to. */
+    /** When the last byte reaches the node that the packet was last sent to. */
     public long tailPs() {
         return tailPs;
     }

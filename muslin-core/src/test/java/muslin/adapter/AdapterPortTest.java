@@ -86,7 +86,7 @@ class AdapterPortTest extends TwoPorts {
         ud.doorbell();
         engine.advance(Engine.MILLISECOND);
         for (int vl = 0; vl < Port.DATA_LANES; vl++) {
-            assertEquals(20, near.link().laneCounters(vl).get(PortCounter.RCV_PACKETS));
+            assertEquals(20, near.link().ledger().laneCounters(vl).get(PortCounter.RCV_PACKETS));
         }
     }
 }

@@ -113,8 +113,8 @@ class CongestionTest {
         var bench = new Bench("star:4");
         arbitrate(bench, false, new Arbiter.Entry(0, 64), new Arbiter.Entry(2, 0));
         assertArrayEquals(new double[] {1, 0, 0}, threeLevels(bench, true, 0, 1, 2), 0.005);
-        assertEquals(0, bench.port("node1").laneCounters(1).get(PortCounter.XMIT_PACKETS));
-        assertTrue(bench.port("node1").laneCounters(1).get(PortCounter.XMIT_WAIT) > 0);
+        assertEquals(0, bench.port("node1").ledger().laneCounters(1).get(PortCounter.XMIT_PACKETS));
+        assertTrue(bench.port("node1").ledger().laneCounters(1).get(PortCounter.XMIT_WAIT) > 0);
     }
 
     @ParameterizedTest

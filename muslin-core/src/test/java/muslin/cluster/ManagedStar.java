@@ -76,9 +76,9 @@ abstract class ManagedStar {
 
     /** Whether such a packet, with a right Q_Key, gets as far as the host's port. */
     boolean reaches(int host, int from, int dlid, int pkey, int payloadBytes) {
-        long before = bench.port("node" + host).levelCounters().get(false, 5);
+        long before = bench.port("node" + host).ledger().levelCounters().get(false, 5);
         send(from, dlid, pkey, Mad.GENERAL_QKEY, payloadBytes);
-        return bench.port("node" + host).levelCounters().get(false, 5) > before;
+        return bench.port("node" + host).ledger().levelCounters().get(false, 5) > before;
     }
 
     void assertJournalSays(String words) {

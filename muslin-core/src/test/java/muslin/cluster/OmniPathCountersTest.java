@@ -151,7 +151,8 @@ class OmniPathCountersTest extends OmniPathStar {
         assertTrue(arrives(1, 64, 1));
         for (int bit = 0; bit < BY_BIT.length; bit++) {
             Stream.of(PortCounter.values()).forEach(counter -> port.counters().add(counter, 1));
-            PortCounter.PER_LANE.forEach(counter -> port.laneCounters(1).add(counter, 1));
+            PortCounter.PER_LANE.forEach(
+                    counter -> port.ledger().laneCounters(1).add(counter, 1));
             assertEquals(
                     0,
                     pma(Mad.SET, 4, 0x41, ONE, "00".repeat(31) + "08" + "%08x".formatted(1 << (31 - bit)))
@@ -163,7 +164,8 @@ class OmniPathCountersTest extends OmniPathStar {
                         counter + " after bit " + (31 - bit));
             }
             for (PortCounter counter : PortCounter.PER_LANE) {
-                assertEquals(counter == BY_BIT[bit], port.laneCounters(1).get(counter) == 0);
+                assertEquals(
+                        counter == BY_BIT[bit], port.ledger().laneCounters(1).get(counter) == 0);
             }
         }
     }

@@ -133,7 +133,7 @@ class SubnetSetTest extends ManagedStar {
 
         assertTrue(reaches(2, 3, 2, Pkey.DEFAULT, 512));
         assertFalse(reaches(2, 3, 2, Pkey.DEFAULT, 513));
-        assertEquals(1, bench.port("switch1:2").discards().get(Discard.NEIGHBOR_MTU));
+        assertEquals(1, bench.port("switch1:2").ledger().discards().get(Discard.NEIGHBOR_MTU));
         assertEquals(Mad.INVALID_VALUE, manager.setPort(SWITCH, 2, PortInfo.NEIGHBOR_MTU, 6));
     }
 
@@ -148,7 +148,7 @@ class SubnetSetTest extends ManagedStar {
         assertFalse(reaches(2, 1, 2, Pkey.DEFAULT, 8));
         manager.set(SWITCH, Smp.SL_TO_VL_TABLE, 0x30000, "000001");
         assertTrue(reaches(2, 1, 2, Pkey.DEFAULT, 8));
-        assertEquals(2, bench.port("node2").laneCounters(1).get(PortCounter.RCV_PACKETS));
+        assertEquals(2, bench.port("node2").ledger().laneCounters(1).get(PortCounter.RCV_PACKETS));
         assertEquals(Mad.INVALID_VALUE, manager.setPort(SWITCH, 2, PortInfo.OPERATIONAL_VLS, 5));
     }
 
@@ -157,7 +157,7 @@ class SubnetSetTest extends ManagedStar {
         manager.set(SWITCH, Smp.ARBITRATION_TABLE, 0x10002, "0040");
         manager.setPort(SWITCH, 2, PortInfo.HEAD_LIFE, 8);
         manager.setPort(SWITCH, 2, PortInfo.STALL_COUNT, 2);
-        Counters<Discard> discards = bench.port("switch1:2").discards();
+        Counters<Discard> discards = bench.port("switch1:2").ledger().discards();
         for (int i = 0; i < 5; i++) {
             assertFalse(reaches(2, 3, 2, Pkey.DEFAULT, 8));
         }

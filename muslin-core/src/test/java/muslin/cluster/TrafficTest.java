@@ -117,7 +117,7 @@ class TrafficTest {
                 String name = port.node().name() + ":" + port.number() + " " + counter;
                 assertEquals(count, port.counters().get(counter), name);
                 if (count > 0 && PortCounter.PER_LANE.contains(counter)) {
-                    assertEquals(count, port.laneCounters(3).get(counter), name);
+                    assertEquals(count, port.ledger().laneCounters(3).get(counter), name);
                 }
             }
         });

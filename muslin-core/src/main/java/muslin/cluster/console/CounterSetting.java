@@ -39,7 +39,8 @@ final class CounterSetting {
         for (PortCounter counter : PortCounter.values()) {
             setters.put(counter.attributeName(), port -> set(port.counters(), counter, value));
         }
-        DETAILS.forEach((name, reason) -> setters.put(name, port -> set(port.discards(), reason, value)));
+        DETAILS.forEach(
+                (name, reason) -> setters.put(name, port -> set(port.ledger().discards(), reason, value)));
         ports.forEach(Nearest.choice("a counter", setting.group(1), List.copyOf(setters.entrySet()), Map.Entry::getKey)
                 .getValue());
     }

@@ -44,7 +44,7 @@ public final class PortCopy {
             copy(adapter.counters(), TRANSPORT, transport);
         }
         for (int vl = 0; vl < Port.LANES; vl++) {
-            Counters<PortCounter> lane = port.laneCounters(vl);
+            Counters<PortCounter> lane = port.ledger().laneCounters(vl);
             if (lane != null) {
                 lanes[vl] = hasUsed(vl) ? lanes[vl] : new long[PER_LANE.length];
                 copy(lane, PER_LANE, lanes[vl]);

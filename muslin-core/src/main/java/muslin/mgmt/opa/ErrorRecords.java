@@ -32,9 +32,9 @@ final class ErrorRecords {
         for (int i = 0; i < KINDS.size(); i++) {
             Kind kind = KINDS.get(i);
             if (toClear << i < 0) {
-                port.firstErrors().clear(kind.counter);
+                port.ledger().firstErrors().clear(kind.counter);
             }
-            FirstErrors.Culprit culprit = port.firstErrors().get(kind.counter);
+            FirstErrors.Culprit culprit = port.ledger().firstErrors().get(kind.counter);
             if (culprit != null) {
                 put(port, culprit, records.position(kind.at));
             }

@@ -31,7 +31,7 @@ public final class OpaAgents {
     private record CountingGuard(Port link, PortAddress.Guard traps) implements PortAddress.Guard {
         @Override
         public void badPkey(Packet packet) {
-            link.countError(packet, Discard.PARTITION_INBOUND);
+            link.ledger().countError(packet, Discard.PARTITION_INBOUND);
             traps.badPkey(packet);
         }
 
