@@ -72,5 +72,9 @@ uint32_t await_requests(struct rounds *rounds, const struct request *requests, u
         rounds->failure = rounds->failure == IBV_WC_SUCCESS ? completion.status : rounds->failure;
     }
     expect_no_completion(rounds->endpoint->send_cq);
+    // Events that polling has overtaken would pile up.
+    for (struct ibv_comp_channel *channel = rounds->endpoint->options.channel; channel && is_readable(channel->fd, 0);) {
+        take_event(channel);
+    }
     return succeeded;
 }

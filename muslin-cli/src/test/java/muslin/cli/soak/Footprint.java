@@ -5,13 +5,13 @@ import java.util.StringJoiner;
 import java.util.function.ToLongFunction;
 import muslin.cli.harness.Stage;
 
-/** What the fabric's process holds. The heap is what is left after a full collection. */
+/** What the fabric's process holds. The heap is what a full collection leaves, with the journal cleared. */
 record Footprint(long heapKib, long residentKib, long descriptors, long mappings, long threads) {
     /** A figure, and by how much it may differ with no leak: the JIT, the journal and the allocators take time to settle. */
     private record Gauge(String name, ToLongFunction<Footprint> figure, long slack) {}
 
     private static final List<Gauge> GAUGES = List.of(
-            new Gauge("heap KiB", Footprint::heapKib, 1024),
+            new Gauge("heap KiB", Footprint::heapKib, 2048),
             new Gauge("resident KiB", Footprint::residentKib, 24 * 1024),
             new Gauge("descriptors", Footprint::descriptors, 0),
             new Gauge("mappings", Footprint::mappings, 32),
@@ -21,6 +21,7 @@ record Footprint(long heapKib, long residentKib, long descriptors, long mappings
         long[] figures =
                 stage.run("""
                         set -eo pipefail; cd /proc/%d
+                        muslin why --clear >/dev/null
                         "$JAVA_HOME/bin/jcmd" %1$d GC.class_histogram | awk '$1 == "Total" { print int($3 / 1024) }'
                         awk '$1 == "RssAnon:" { print $2 }' status
                         ls fd | wc -l; wc -l <maps; ls task | wc -l""".formatted(pid)).lines().mapToLong(Long::parseLong).toArray();

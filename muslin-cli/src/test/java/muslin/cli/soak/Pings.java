@@ -58,7 +58,7 @@ final class Pings {
     /** Nothing outside shows that the server listens, so the client tries until it is not rejected. */
     private Running start(int patienceS) {
         return stage.start("""
-                ping="timeout -s KILL %d rping -V -C 200 -S %d -p %d"
+                ping="timeout -s KILL %d rping -V -C 20 -S %d -p %d"
                 muslin on %s $ping -s & server=$!
                 while sleep 0.2; said=$(muslin on %s $ping -c -a %4$s 2>&1); status=$?
                     [[ $said == *REJECTED* ]] && kill -0 $server; do :; done

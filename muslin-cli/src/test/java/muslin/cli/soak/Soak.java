@@ -82,7 +82,7 @@ public final class Soak {
             System.out.println("This cycle: " + soak.deedsOfCycle);
             System.out.print(stage.run("tail -n 40 $MUSLIN_TMPDIR/*/log; timeout 20 muslin why | tail -n 40"));
             System.out.println(failure.getMessage());
-            System.out.printf("FAILED with seed %d in cycle %d%n", seed, soak.cycles + 1);
+            System.out.printf("FAILED with seed %d after %d whole cycles%n", seed, soak.cycles);
             System.exit(1);
         }
     }
