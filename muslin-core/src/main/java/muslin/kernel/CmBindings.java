@@ -34,7 +34,7 @@ final class CmBindings {
     }
 
     private static final int FIRST_EPHEMERAL = 32_768;
-    private static final int EPHEMERALS = 28_232;
+    static final int EPHEMERALS = 28_232;
 
     private final Map<Long, List<Binding>> byServiceId = new HashMap<>();
     private int lastEphemeral;

@@ -116,8 +116,9 @@ final class CmFile extends EventFile {
         }
     }
 
-    CmId create(long uid, PortSpace space, boolean connected) throws VerbsException {
-        CmId id = host.ids.add(handle -> new CmId(host, this, handle, uid, space, connected));
+    CmId create(int pid, long uid, PortSpace space, boolean connected) throws KernelException, VerbsException {
+        host.idQuota.take(pid, 1);
+        CmId id = host.ids.add(handle -> new CmId(host, this, pid, handle, uid, space, connected));
         ids.add(id);
         return id;
     }
@@ -133,7 +134,7 @@ final class CmFile extends EventFile {
             case IB -> request.getInt("qp_type");
         };
         require(type == QP_TYPE_RC || type == QP_TYPE_UD, Errno.EOPNOTSUPP, "ids are for RC and UD");
-        CmId id = create(request.get("uid"), space, type == QP_TYPE_RC);
+        CmId id = create(call.caller.pid(), request.get("uid"), space, type == QP_TYPE_RC);
         try {
             call.reply(request, Ucma.CREATED.blank().set("id", id.handle));
         } catch (KernelException unwritable) {

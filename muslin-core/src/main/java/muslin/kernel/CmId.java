@@ -46,6 +46,9 @@ final class CmId implements Conversation.Owner, SaClient.Answer<Path> {
     final EventFile.Source events = new EventFile.Source();
     private final RdmaCm host;
     private final List<CmJoin> joins = new ArrayList<>(0);
+    /** Of the process whose quotas it counts against. */
+    private final int pid;
+
     private CmFile file;
     private State state = State.IDLE;
 
@@ -63,7 +66,8 @@ final class CmId implements Conversation.Owner, SaClient.Answer<Path> {
     private @Nullable CmListener listener;
     private @Nullable Conversation conversation;
 
-    CmId(RdmaCm host, CmFile file, int handle, long uid, PortSpace space, boolean connected) {
+    CmId(RdmaCm host, CmFile file, int pid, int handle, long uid, PortSpace space, boolean connected) {
+        this.pid = pid;
         this.host = host;
         this.file = file;
         this.handle = handle;
@@ -95,7 +99,7 @@ final class CmId implements Conversation.Owner, SaClient.Answer<Path> {
     void bind(IpEndpoint address) throws KernelException {
         expect(State.IDLE);
         require(host.isOwn(address), Errno.EADDRNOTAVAIL, "not an address of this host");
-        binding = host.bindings.bind(space, address, options);
+        binding = host.portQuota.take(pid, 1, () -> host.bindings.bind(space, address, options));
         source = binding.address;
         port = address.isUnspecific() ? null : host.portAt(address);
         state = State.BOUND;
@@ -113,8 +117,8 @@ final class CmId implements Conversation.Owner, SaClient.Answer<Path> {
     }
 
     /** Makes the id for a request to this listener, and announces it. */
-    CmId spawn(CmPort arrival, IpRequest request, Conversation asking) throws VerbsException {
-        CmId child = file.create(0, space, connected);
+    CmId spawn(CmPort arrival, IpRequest request, Conversation asking) throws KernelException, VerbsException {
+        CmId child = file.create(pid, 0, space, connected);
         child.options.typeOfService = options.typeOfService;
         child.source = request.destination();
         child.destination = request.source();
@@ -228,6 +232,7 @@ final class CmId implements Conversation.Owner, SaClient.Answer<Path> {
         require(!connected, Errno.EINVAL, "only datagrams are multicast");
         CmPort at = port();
         Gid mgid = at.mgid(space, group);
+        host.joinQuota.take(pid, 1);
         joins.add(host.joins.add(joinHandle -> new CmJoin(this, joinHandle, name, at, mgid)));
         return joins.getLast();
     }
@@ -236,6 +241,7 @@ final class CmId implements Conversation.Owner, SaClient.Answer<Path> {
         join.leave(caller);
         joins.remove(join);
         host.joins.remove(join.handle);
+        host.joinQuota.giveBack(pid, 1);
         pastJoinEvents += join.events.read;
     }
 
@@ -261,11 +267,13 @@ final class CmId implements Conversation.Owner, SaClient.Answer<Path> {
             return;
         }
         host.ids.remove(handle);
+        host.idQuota.giveBack(pid, 1);
         unannounced().forEach(child -> child.destroy(caller));
         List.copyOf(joins).forEach(join -> leave(join, caller));
         file.withdraw(events, caller);
         if (binding != null) {
             host.bindings.release(binding);
+            host.portQuota.giveBack(pid, 1);
         }
         if (routeQuery != null) {
             routeQuery.cancel();

@@ -32,7 +32,7 @@ final class CmListener {
         }
         try {
             arrivals.add(id.spawn(port, request, conversation));
-        } catch (VerbsException noMoreIds) {
+        } catch (KernelException | VerbsException noMoreIds) {
             conversation.drop();
         }
     }

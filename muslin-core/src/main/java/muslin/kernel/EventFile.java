@@ -14,13 +14,23 @@ class EventFile extends OpenFile {
     static final class Source {
         int read;
         int waiting;
+
+        /** Records from before the latest withdrawal are stale. */
+        private int withdrawals;
     }
 
     @SuppressWarnings("ArrayRecordComponent") // Entries are never compared.
-    private record Entry(byte[] bytes, @Nullable Source source) {}
+    private record Entry(byte[] bytes, @Nullable Source source, int withdrawals) {
+        boolean isStale() {
+            return source != null && withdrawals != source.withdrawals;
+        }
+    }
 
     private final Machine.Signal signal;
     private final ArrayDeque<Entry> entries = new ArrayDeque<>(2);
+    /** How many entries are stale. The first never is. */
+    private int stale;
+
     private boolean raised;
     private boolean closed;
 
@@ -34,10 +44,10 @@ class EventFile extends OpenFile {
     }
 
     final void post(byte[] bytes, @Nullable Source source) {
-        if (closed || entries.size() == MAX_WAITING) {
+        if (closed || entries.size() - stale == MAX_WAITING) {
             return;
         }
-        entries.add(new Entry(bytes, source));
+        entries.add(new Entry(bytes, source, source == null ? 0 : source.withdrawals));
         if (source != null) {
             source.waiting++;
         }
@@ -47,22 +57,35 @@ class EventFile extends OpenFile {
         }
     }
 
-    /** Drops the records of an object that is going away. */
+    /** Drops the records of an object that is going away. Searching for each object's would hold up the whole fabric. */
     final void withdraw(Source source, @Nullable Caller caller) {
         if (source.waiting > 0) {
-            entries.removeIf(entry -> source.equals(entry.source));
+            source.withdrawals++;
+            stale += closed ? 0 : source.waiting;
+            source.waiting = 0;
+            dropStale();
             if (caller != null) {
                 lowerIfEmpty(caller);
             }
         }
     }
 
+    private void dropStale() {
+        if (stale > entries.size() / 2) {
+            entries.removeIf(Entry::isStale);
+            stale = 0;
+        }
+        for (; stale > 0 && entries.element().isStale(); stale--) {
+            entries.remove();
+        }
+    }
+
     /** Hands an object's records over to another file, in their order. */
     final void moveEvents(Source source, EventFile target, Caller caller) {
-        List<Entry> moving =
-                entries.stream().filter(entry -> source.equals(entry.source)).toList();
+        List<Entry> moving = entries.stream()
+                .filter(entry -> source.equals(entry.source) && !entry.isStale())
+                .toList();
         withdraw(source, caller);
-        source.waiting = 0;
         moving.forEach(entry -> target.post(entry.bytes, source));
     }
 
@@ -83,6 +106,7 @@ class EventFile extends OpenFile {
             int bytes = (int) Math.min(length, entry.bytes.length);
             caller.copyOut(address, entry.bytes, bytes);
             entries.remove();
+            dropStale();
             if (entry.source != null) {
                 entry.source.waiting--;
                 entry.source.read++;
@@ -103,6 +127,7 @@ class EventFile extends OpenFile {
     public void close() {
         closed = true;
         entries.clear();
+        stale = 0;
         super.close();
     }
 }

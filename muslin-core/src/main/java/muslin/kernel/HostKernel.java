@@ -1,6 +1,7 @@
 package muslin.kernel;
 
 import java.util.ArrayList;
+import java.util.EnumMap;
 import java.util.HashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -11,7 +12,9 @@ import muslin.abi.Errno;
 import muslin.adapter.Adapter;
 import muslin.adapter.AdapterPort;
 import muslin.cluster.Host;
+import muslin.engine.Cause;
 import muslin.engine.Engine;
+import muslin.engine.Journal;
 import muslin.transport.KeyTable;
 
 /** One host's device files and sysfs. */
@@ -33,7 +36,7 @@ public final class HostKernel {
     final Set<VerbsContext> contexts = new LinkedHashSet<>();
 
     private final List<UmadPort> umadPorts = new ArrayList<>();
-    private final Map<Adapter, int[]> objectCounts = new HashMap<>();
+    private final Map<Adapter, Map<VerbsObject.Kind, Quota>> quotas = new HashMap<>();
 
     public HostKernel(Engine engine, Machine machine, Host host) {
         this.engine = engine;
@@ -51,6 +54,11 @@ public final class HostKernel {
 
     public Sysfs sysfs(UUID bootId) {
         return new Sysfs(host, driver, bootId);
+    }
+
+    /** The program that asked finds only that a file is missing. */
+    public void noteSysfsFailure(String cause) {
+        engine.journal().add(Journal.Kind.ERROR, host.name(), 0, Cause.of("its sysfs cannot be written: %s", cause));
     }
 
     /** The names in {@code /dev/infiniband}. */
@@ -83,10 +91,8 @@ public final class HostKernel {
         return index < adapters ? new UverbsFile(this, index) : new UmadFile(machine, umadPorts.get(index - adapters));
     }
 
-    /** Changes, and returns, how many objects of the kind the adapter has. */
-    int count(Adapter adapter, VerbsObject.Kind kind, int change) {
-        int[] counts = objectCounts.computeIfAbsent(adapter, _ -> new int[VerbsObject.Kind.values().length]);
-        counts[kind.ordinal()] += change;
-        return counts[kind.ordinal()];
+    Quota quota(Adapter adapter, VerbsObject.Kind kind) {
+        return quotas.computeIfAbsent(adapter, _ -> new EnumMap<>(VerbsObject.Kind.class))
+                .computeIfAbsent(kind, VerbsObject.Kind::newQuota);
     }
 }

@@ -2,6 +2,7 @@ package muslin.kernel;
 
 import java.util.ArrayList;
 import java.util.List;
+import muslin.abi.Errno;
 import muslin.adapter.AdapterPort;
 import muslin.cm.Connection;
 import muslin.cm.Conversation;
@@ -10,6 +11,7 @@ import muslin.cm.IpRequest;
 import muslin.cm.PortSpace;
 import muslin.cm.Terms;
 import muslin.transport.KeyTable;
+import muslin.transport.Limits;
 import muslin.wire.ib.Cm;
 import muslin.wire.ib.Gid;
 import org.jspecify.annotations.Nullable;
@@ -18,8 +20,13 @@ import org.jspecify.annotations.Nullable;
 final class RdmaCm {
     private static final int MAX_IDS = 1 << 20;
 
-    final KeyTable<CmId> ids = new KeyTable<>("rdma_cm ids", MAX_IDS, 0);
-    final KeyTable<CmJoin> joins = new KeyTable<>("multicast joins", MAX_IDS, 0);
+    private static final int COMMON_PORTS = 24_000;
+
+    final KeyTable<CmId> ids = new KeyTable<>("rdma_cm ids", 2 * MAX_IDS, 0);
+    final KeyTable<CmJoin> joins = new KeyTable<>("multicast joins", 2 * Limits.GROUPS, 0);
+    final Quota idQuota = new Quota("the host's rdma_cm ids", Errno.ENOMEM, MAX_IDS, 2 * MAX_IDS);
+    final Quota joinQuota = new Quota("the host's multicast joins", Errno.ENOMEM, Limits.GROUPS, 2 * Limits.GROUPS);
+    final Quota portQuota = new Quota("the host's ports", Errno.EADDRNOTAVAIL, COMMON_PORTS, CmBindings.EPHEMERALS);
     final CmBindings bindings = new CmBindings();
     private final HostKernel kernel;
     private final List<CmPort> ports = new ArrayList<>();

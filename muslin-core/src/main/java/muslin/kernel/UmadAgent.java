@@ -36,6 +36,10 @@ final class UmadAgent {
         KernelException.require(!messenger.isFull(), Errno.ENOMEM, "too many requests await an answer");
         boolean segmented = messenger.segments(message);
         KernelException.require(
+                !segmented || messenger.bytesUnderWay() < UmadInbox.MAX_WAITING_BYTES,
+                Errno.ENOMEM,
+                "too many long messages are under way");
+        KernelException.require(
                 segmented || bytes.length <= Math.min(message.capacity(), port.longestMad),
                 Errno.EINVAL,
                 "not one MAD");

@@ -3,6 +3,7 @@ package muslin.kernel;
 import java.util.ArrayDeque;
 import java.util.function.IntSupplier;
 import muslin.abi.Errno;
+import muslin.mad.Messenger;
 import muslin.wire.Mad;
 
 /**
@@ -14,6 +15,9 @@ final class UmadInbox {
     /** A socket holds half as many again, even of the longest. */
     private static final int MAX_PASSED = 32;
 
+    /** Room for the longest message twice. */
+    static final long MAX_WAITING_BYTES = 2L * Messenger.MAX_MESSAGE_BYTES;
+
     private final Machine.Chute signal;
     private final IntSupplier headerBytes;
     private final int longestMad;
@@ -22,6 +26,8 @@ final class UmadInbox {
     /** Since the descriptor was last known to be empty. */
     private int passed;
 
+    private long waitingBytes;
+
     UmadInbox(Machine.Chute signal, IntSupplier headerBytes, int longestMad) {
         this.signal = signal;
         this.headerBytes = headerBytes;
@@ -29,8 +35,9 @@ final class UmadInbox {
     }
 
     void post(byte[] record) {
-        if (waiting.size() < EventFile.MAX_WAITING) {
+        if (waiting.size() < EventFile.MAX_WAITING && waitingBytes < MAX_WAITING_BYTES) {
             waiting.add(record);
+            waitingBytes += record.length;
             if (waiting.size() == 1) {
                 passOn();
             }
@@ -41,7 +48,7 @@ final class UmadInbox {
         for (;
                 !waiting.isEmpty() && passed < MAX_PASSED && waiting.element().length <= singleBytes(waiting.element());
                 passed++) {
-            signal.pass(waiting.remove());
+            signal.pass(removeFirst());
         }
         if (!waiting.isEmpty()) {
             signal.raise();
@@ -65,10 +72,15 @@ final class UmadInbox {
                     length >= Math.min(next.length, singleBytes(next)), Errno.EINVAL, "the buffer is too short");
             caller.copyOut(address, next, length < next.length ? singleBytes(next) : next.length);
             KernelException.require(length >= next.length, Errno.ENOSPC, "the message is longer than the buffer");
-            return waiting.remove().length;
+            return removeFirst().length;
         } finally {
             passed = 0;
             passOn();
         }
+    }
+
+    private byte[] removeFirst() {
+        waitingBytes -= waiting.element().length;
+        return waiting.remove();
     }
 }

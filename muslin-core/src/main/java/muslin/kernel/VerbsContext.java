@@ -18,10 +18,6 @@ import org.jspecify.annotations.Nullable;
 
 /** The objects of one open device. */
 final class VerbsContext {
-    /** Makes an object, or leaves nothing behind. */
-    interface Factory<T> {
-        T create() throws KernelException, VerbsException;
-    }
 
     private static final int LEAVING_US = 100;
 
@@ -86,15 +82,14 @@ final class VerbsContext {
         asyncEvents.post(asyncRecord(element, event), source);
     }
 
-    <T extends VerbsObject> T create(VerbsObject.Kind kind, Factory<T> factory) throws KernelException, VerbsException {
-        KernelException.require(
-                kernel.count(adapter, kind, 0) < kind.limit, Errno.ENOMEM, "the adapter has no more of these");
-        T object = factory.create();
+    <T extends VerbsObject> T create(VerbsObject.Kind kind, Quota.Maker<T, VerbsException> factory)
+            throws KernelException, VerbsException {
+        T object = kernel.quota(adapter, kind).take(pid, 1, factory);
         kernel.handles.add(handle -> {
             object.handle = handle;
             return object;
         });
-        kernel.count(adapter, kind, 1);
+
         objects.add(object);
         return object;
     }
@@ -122,7 +117,7 @@ final class VerbsContext {
     private void discard(VerbsObject object, @Nullable Caller caller) {
         object.destroy(caller);
         kernel.handles.remove(object.handle);
-        kernel.count(adapter, object.kind, -1);
+        kernel.quota(adapter, object.kind).giveBack(pid, 1);
     }
 
     void close() {

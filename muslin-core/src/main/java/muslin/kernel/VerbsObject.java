@@ -1,12 +1,13 @@
 package muslin.kernel;
 
+import muslin.abi.Errno;
 import muslin.transport.Limits;
 import muslin.transport.VerbsException;
 import org.jspecify.annotations.Nullable;
 
 /** Something that a program made through uverbs and names by a handle. */
 abstract class VerbsObject {
-    /** In the order in which a closing context destroys them, each with the most that an adapter may have. */
+    /** In the order in which a closing context destroys them, each with the most that an adapter advertises. */
     enum Kind {
         QUEUE_PAIR(Limits.QUEUE_PAIRS),
         ADDRESS_HANDLE(Limits.ADDRESS_HANDLES),
@@ -16,10 +17,18 @@ abstract class VerbsObject {
         COMPLETION_QUEUE(Limits.COMPLETION_QUEUES),
         PROTECTION_DOMAIN(Limits.PROTECTION_DOMAINS);
 
-        final int limit;
+        private final int limit;
 
         Kind(int limit) {
             this.limit = limit;
+        }
+
+        Quota newQuota() {
+            return new Quota(
+                    "what the adapter has of these",
+                    Errno.ENOMEM,
+                    limit,
+                    this == QUEUE_PAIR ? Limits.QUEUE_PAIR_SLOTS : 2 * limit);
         }
     }
 

@@ -33,6 +33,7 @@ import org.jspecify.annotations.Nullable;
  *   <li>{@code interfaces}: a line for each network interface that the shim makes up, with its host, name and address
  *   <li>{@code mpi-hosts}: the hosts as Open MPI reads them
  *   <li>{@code libmuslin.so}, {@code bin/muslin}: links to the shim and the launcher
+ *   <li>{@code log}: what a detached fabric prints
  *   <li>{@code opensm}: OpenSM's cache and dumps, unless the user names other places
  *   <li>{@code sm/HOST}: the configuration and log of a manager that Muslin has started there
  *   <li>{@code trees/HOST}: that host's {@code /sys} and {@code /dev}
@@ -143,6 +144,8 @@ public final class FabricDirectory {
         }
         Files.writeString(path.resolve("hosts"), hosts);
         Files.writeString(path.resolve("mpi-hosts"), mpiHosts);
+        // Now, while a lack of room can still be reported.
+        Files.createFile(path.resolve("log"));
         Files.createDirectory(path.resolve("opensm"));
         Files.createSymbolicLink(path.resolve("libmuslin.so"), installation.shim());
         Files.createSymbolicLink(Files.createDirectory(path.resolve("bin")).resolve("muslin"), installation.launcher());

@@ -29,6 +29,7 @@ enum Libc {
     FTRUNCATE,
     GETEUID,
     GETPGRP,
+    GETRLIMIT,
     GETSOCKOPT,
     KILL,
     LISTEN,

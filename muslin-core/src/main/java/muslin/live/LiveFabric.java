@@ -79,7 +79,8 @@ public final class LiveFabric {
             throw mistake;
         } catch (IOException | KernelException failure) {
             directory.remove();
-            throw new IOException(failure.getMessage(), failure);
+            throw new IOException(
+                    "cannot start a fabric in " + directory.path() + ": " + failure.getMessage(), failure);
         }
     }
 

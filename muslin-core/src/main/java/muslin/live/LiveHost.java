@@ -66,13 +66,23 @@ final class LiveHost {
             Supplier<String> content = files.get(normal);
             String now = content == null ? null : content.get();
             if (now != null && !now.equals(written.get(normal))) {
-                // Renamed into place, since another program may be reading the file.
-                Path fresh = Files.writeString(root.resolve("fresh"), now);
-                Files.move(fresh, root.resolve(normal.substring(1)), StandardCopyOption.ATOMIC_MOVE);
+                written.remove(normal);
+                replace(root.resolve(normal.substring(1)), now);
                 written.put(normal, now);
             }
         } catch (IOException | IllegalArgumentException failure) {
+            kernel.noteSysfsFailure(failure.toString());
             throw new KernelException(Errno.EIO, "cannot write " + root + ": " + failure);
+        }
+    }
+
+    /** By renaming, since another program may be reading the file. On a full disk, no file is better than a stale one. */
+    private void replace(Path file, String content) throws IOException {
+        try {
+            Files.move(Files.writeString(root.resolve("fresh"), content), file, StandardCopyOption.ATOMIC_MOVE);
+        } catch (IOException full) {
+            Files.deleteIfExists(file);
+            throw full;
         }
     }
 

@@ -5,6 +5,7 @@ import java.util.List;
 import java.util.stream.Stream;
 import muslin.abi.ShimProtocol;
 import muslin.kernel.KernelException;
+import muslin.kernel.Quota;
 import muslin.transport.Window;
 import org.jspecify.annotations.Nullable;
 
@@ -69,6 +70,8 @@ final class PageMoves {
     private final MemoryMap map;
     private final Mailbox mailbox;
     private final int socket;
+    private final Quota descriptors;
+    private final int pid;
     private final List<Share> shares = new ArrayList<>();
 
     /** All live regions, for as long as more may be shared. */
@@ -80,7 +83,9 @@ final class PageMoves {
     private @Nullable Share beingShared;
     private @Nullable Span toCollapse;
 
-    PageMoves(RegisteredMemory memory, MemoryMap map, Mailbox mailbox, int socket) {
+    PageMoves(RegisteredMemory memory, MemoryMap map, Mailbox mailbox, int socket, Quota descriptors, int pid) {
+        this.descriptors = descriptors;
+        this.pid = pid;
         this.memory = memory;
         this.map = map;
         this.mailbox = mailbox;
@@ -127,10 +132,20 @@ final class PageMoves {
                 && map.covers(pages.start, pages.bytes(), PageMoves::isPlain)
                 && !map.anyMatch(PageMoves::mayHoldPages);
         try {
-            return wanted ? new Share(pages, SharedMemory.create(nameFor(pages), FILE_BYTES, pages.bytes(), 0)) : null;
+            return wanted
+                    ? new Share(
+                            pages,
+                            descriptors.take(
+                                    pid, 1, () -> SharedMemory.create(nameFor(pages), FILE_BYTES, pages.bytes(), 0)))
+                    : null;
         } catch (KernelException noRoom) {
             return null;
         }
+    }
+
+    private void discard(Share share) {
+        share.file.close();
+        descriptors.giveBack(pid, 1);
     }
 
     private static String nameFor(Span pages) {
@@ -199,7 +214,7 @@ final class PageMoves {
                 Share unused = shares.remove(i--);
                 setInPlace(unused, false);
                 boolean ordered = !map.anyMatch(PageMoves::mayHoldPages) && order(ShimProtocol.PAGES_TAKE_BACK, unused);
-                unused.file.close();
+                discard(unused);
                 if (ordered) {
                     return;
                 }
@@ -224,7 +239,7 @@ final class PageMoves {
             regionsLeft = 0;
             toCollapse = beingShared.span;
             shares.remove(beingShared);
-            beingShared.file.close();
+            discard(beingShared);
         }
         beingShared = null;
     }
@@ -232,7 +247,7 @@ final class PageMoves {
     /** No copy may be under way. */
     void close() {
         memory.setWindows(Stream.empty());
-        shares.forEach(share -> share.file.close());
+        shares.forEach(this::discard);
         shares.clear();
     }
 }

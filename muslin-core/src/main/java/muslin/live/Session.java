@@ -46,7 +46,7 @@ final class Session implements Caller {
         this.openFiles = openFiles;
         mailbox = new Mailbox(shared.memory());
         registered = new RegisteredMemory(memory);
-        pages = new PageMoves(registered, memory.map, mailbox, socket);
+        pages = new PageMoves(registered, memory.map, mailbox, socket, openFiles.pageDescriptors, memory.pid());
     }
 
     void serve() {
@@ -160,7 +160,8 @@ final class Session implements Caller {
     @Override
     public void give(OpenFile file, long storeAt) throws KernelException {
         openFiles.release(inTransit);
-        inTransit = openFiles.add(file);
+        inTransit = null;
+        inTransit = openFiles.add(file, pid());
         int fd = file.backing().handOver();
         boolean sent = fd >= 0 && UnixSocket.send(socket, 0, fd);
         Libc.close(fd);

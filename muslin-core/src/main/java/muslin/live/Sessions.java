@@ -6,6 +6,7 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HashMap;
 import java.util.Map;
+import java.util.Objects;
 import muslin.abi.Errno;
 import muslin.abi.ShimProtocol;
 import muslin.abi.StructValue;
@@ -20,6 +21,9 @@ import org.jspecify.annotations.Nullable;
 
 /** All attached processes. Apart from {@link #isWaiting} and {@link #wakeCallers}, only the model's owner calls it. */
 final class Sessions implements Workers.Input, Machine {
+    /** The socket, the memory, the maps and the mailbox. */
+    private static final int DESCRIPTORS_OF_A_SESSION = 4;
+
     private final Cluster cluster;
     private final FabricDirectory directory;
 
@@ -61,8 +65,11 @@ final class Sessions implements Workers.Input, Machine {
                     hello.get("version") == ShimProtocol.PROTOCOL_VERSION, Errno.EPROTO, "another version of the shim");
             KernelException.require(fds.length == 2, Errno.EMFILE, "no room for the process's descriptors");
             KernelException.require(number >= 1 && number <= cluster.hosts().size(), Errno.ENODEV, "no such host");
-            Long vacant = vacantAddresses.poll();
-            SharedMemory shared = SharedMemory.create("muslin-mailbox", Mailbox.BYTES, vacant == null ? 0 : vacant);
+            SharedMemory shared = openFiles.descriptors.take(
+                    peer.pid(),
+                    DESCRIPTORS_OF_A_SESSION,
+                    () -> SharedMemory.create(
+                            "muslin-mailbox", Mailbox.BYTES, Objects.requireNonNullElse(vacantAddresses.poll(), 0L)));
             Session[] more = Arrays.copyOf(sessions, sessions.length + 1);
             more[more.length - 1] = new Session(
                     socket,
@@ -118,6 +125,7 @@ final class Sessions implements Workers.Input, Machine {
         sessions = staying.toArray(new Session[0]);
         cluster.dma().flush();
         leaving.close();
+        openFiles.descriptors.giveBack(leaving.pid(), DESCRIPTORS_OF_A_SESSION);
         vacantAddresses.add(leaving.shared.vacate());
         if (usedSinceShrinking) {
             shrinking.start(Engine.SECOND);

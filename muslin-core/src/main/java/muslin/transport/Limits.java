@@ -1,8 +1,11 @@
 package muslin.transport;
 
-/** What an adapter advertises and enforces. */
+/** What an adapter advertises and enforces. Of the objects, it keeps some more for programs that have few. */
 public final class Limits {
     public static final int QUEUE_PAIRS = 65_000;
+    /** With 16 bits of a QP's number for its slot, and the last number standing for multicast. */
+    public static final int QUEUE_PAIR_SLOTS = 65_534;
+
     public static final int QUEUE_DEPTH = 32_767;
     public static final int SCATTER_ENTRIES = 32;
     public static final int INLINE_BYTES = 1024;

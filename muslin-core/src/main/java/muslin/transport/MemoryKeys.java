@@ -15,7 +15,7 @@ public final class MemoryKeys {
     MemoryKeys(Engine engine, Dma dma, int salt) {
         this.dma = dma;
         deregistered = new Graveyard(engine);
-        keys = new KeyTable<>("memory keys", Limits.REGIONS + Limits.WINDOWS, salt);
+        keys = new KeyTable<>("memory keys", 2 * (Limits.REGIONS + Limits.WINDOWS), salt);
     }
 
     /** The memory need not be the domain's own: a forked child may register its memory in its parent's domain. */

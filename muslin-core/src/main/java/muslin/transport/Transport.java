@@ -44,7 +44,7 @@ public final class Transport {
         this.ports = ports;
         keys = new MemoryKeys(engine, dma, ~salt);
         destroyed = new Graveyard(engine);
-        queuePairs = new KeyTable<>("queue pairs", Limits.QUEUE_PAIRS, salt);
+        queuePairs = new KeyTable<>("queue pairs", Limits.QUEUE_PAIR_SLOTS, salt);
     }
 
     public MemoryKeys keys() {

@@ -19,6 +19,8 @@ public final class Stage implements AutoCloseable {
             Path.of(System.getProperty("muslin.checkout")).toAbsolutePath().normalize();
     static final boolean IS_ROOT = System.getProperty("user.name").equals("root");
 
+    private static final int NOBODY = 65_534;
+
     private final Path home;
     private final List<Running> started = new ArrayList<>();
 
@@ -57,9 +59,18 @@ public final class Stage implements AutoCloseable {
 
     /** Starts a bash script. A script that is one command becomes that command, process id and all. */
     public Running start(String script) {
+        return start(script, NOBODY);
+    }
+
+    /** The same as another user. Only root can do that. */
+    public Running startAsStranger(String script) {
+        return start(script, NOBODY - 1);
+    }
+
+    private Running start(String script, int user) {
         var command = new ArrayList<String>();
         if (IS_ROOT) {
-            command.addAll(List.of("setpriv", "--reuid=65534", "--regid=65534", "--clear-groups"));
+            command.addAll(List.of("setpriv", "--reuid=" + user, "--regid=" + user, "--clear-groups"));
         }
         // A test runner may have been started in the background, where Ctrl-C is ignored.
         command.addAll(List.of("env", "--default-signal=INT", "bash", "-c", script));
