@@ -5,14 +5,25 @@ import java.util.List;
 import java.util.stream.IntStream;
 import muslin.adapter.AdapterPort;
 import muslin.adapter.Throttle;
+import muslin.mgmt.ThrottleSetting;
 import muslin.wire.Mad;
 import muslin.wire.ib.Congestion;
 import org.jspecify.annotations.Nullable;
 
-/** An adapter port's congestion attributes, as views of its {@link Throttle}. It always reacts by SL, never by QP. */
+/** An adapter port's congestion attributes, as views of its {@link Throttle}. */
 final class AdapterCongestion {
     private static final int AT = Agent.AT;
     private static final int LOG_OF_ADAPTER = 2;
+
+    private static final ThrottleSetting SETTING = new ThrottleSetting(
+            Congestion.ADAPTER_SETTING,
+            Congestion.LEVEL_MAP,
+            Congestion.BY_LEVEL,
+            Congestion.LEVEL,
+            Congestion.TIMER,
+            Congestion.INCREASE,
+            Congestion.LOG_THRESHOLD,
+            Congestion.MINIMUM);
 
     private AdapterCongestion() {}
 
@@ -50,27 +61,7 @@ final class AdapterCongestion {
     }
 
     private static int setting(Throttle throttle, byte[] reply, byte @Nullable [] asked) {
-        int reacting = 0;
-        for (int sl = 0; sl < Congestion.LEVELS; sl++) {
-            int at = AT + Congestion.ADAPTER_SETTING.bytes() + sl * Congestion.LEVEL.bytes();
-            if (asked != null && (Congestion.LEVEL_MAP.get(asked, AT) >> sl & 1) != 0) {
-                throttle.setLevel(
-                        sl,
-                        new Throttle.Level(
-                                Congestion.TIMER.get(asked, at),
-                                Congestion.INCREASE.get(asked, at),
-                                Congestion.LOG_THRESHOLD.get(asked, at),
-                                Congestion.MINIMUM.get(asked, at)));
-            }
-            Throttle.Level level = throttle.level(sl);
-            reacting |= level.equals(Throttle.Level.NONE) ? 0 : 1 << sl;
-            Congestion.TIMER.set(reply, at, level.timer());
-            Congestion.INCREASE.set(reply, at, level.increase());
-            Congestion.LOG_THRESHOLD.set(reply, at, level.logThreshold());
-            Congestion.MINIMUM.set(reply, at, level.minimum());
-        }
-        Congestion.BY_LEVEL.set(reply, AT, true);
-        Congestion.LEVEL_MAP.set(reply, AT, reacting);
+        SETTING.answer(throttle, reply, asked, AT);
         return Mad.OK;
     }
 

@@ -7,6 +7,7 @@ import muslin.adapter.Throttle;
 import muslin.fabric.Marker;
 import muslin.fabric.Switch;
 import muslin.mgmt.MarkerViews;
+import muslin.mgmt.ThrottleSetting;
 import muslin.wire.Mad;
 import muslin.wire.ib.Congestion;
 import muslin.wire.opa.OpaCongestion;
@@ -19,6 +20,16 @@ final class CongestionViews {
 
     private static final int LOG_OF_SWITCH = 1;
     private static final int LOG_OF_HOST = 2;
+
+    private static final ThrottleSetting SETTING = new ThrottleSetting(
+            OpaCongestion.HOST_SETTING,
+            OpaCongestion.LEVEL_MAP,
+            OpaCongestion.BY_LEVEL,
+            OpaCongestion.LEVEL,
+            OpaCongestion.TIMER,
+            OpaCongestion.INCREASE,
+            OpaCongestion.LOG_THRESHOLD,
+            OpaCongestion.MINIMUM);
 
     private CongestionViews() {}
 
@@ -79,35 +90,11 @@ final class CongestionViews {
         return Exchange.status(valid);
     }
 
-    /** A host always reacts by SL, never by QP. */
     static int setting(Exchange exchange, Throttle throttle) {
-        int first = OpaCongestion.HOST_SETTING.bytes();
-        if (!exchange.holds(first + Throttle.LEVELS * OpaCongestion.LEVEL.bytes())) {
+        if (!exchange.holds(SETTING.bytes())) {
             return Mad.INVALID_VALUE;
         }
-        byte[] asked = exchange.asked;
-        byte[] reply = exchange.reply;
-        int reacting = 0;
-        for (int sl = 0; sl < Throttle.LEVELS; sl++) {
-            int at = first + sl * OpaCongestion.LEVEL.bytes();
-            if (exchange.set && (OpaCongestion.LEVEL_MAP.get(asked, 0) >> sl & 1) != 0) {
-                throttle.setLevel(
-                        sl,
-                        new Throttle.Level(
-                                OpaCongestion.TIMER.get(asked, at),
-                                OpaCongestion.INCREASE.get(asked, at),
-                                OpaCongestion.LOG_THRESHOLD.get(asked, at),
-                                OpaCongestion.MINIMUM.get(asked, at)));
-            }
-            Throttle.Level level = throttle.level(sl);
-            reacting |= level.equals(Throttle.Level.NONE) ? 0 : 1 << sl;
-            OpaCongestion.TIMER.set(reply, at, level.timer());
-            OpaCongestion.INCREASE.set(reply, at, level.increase());
-            OpaCongestion.LOG_THRESHOLD.set(reply, at, level.logThreshold());
-            OpaCongestion.MINIMUM.set(reply, at, level.minimum());
-        }
-        OpaCongestion.BY_LEVEL.set(reply, 0, true);
-        OpaCongestion.LEVEL_MAP.set(reply, 0, reacting);
+        SETTING.answer(throttle, exchange.reply, exchange.changes(), 0);
         return Mad.OK;
     }
 
