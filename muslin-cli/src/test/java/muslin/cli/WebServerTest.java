@@ -113,6 +113,12 @@ class WebServerTest extends StageTest {
     }
 
     @Test
+    void rocePortsHaveNoLid() throws IOException {
+        up("--kind roce --web");
+        assertContains("muslin_port_info{lid=\"\",node=\"node1\"", scrape(""));
+    }
+
+    @Test
     void metricsPassPromtoolAndEqualPerfquery() throws IOException {
         write("t.yaml", """
                 switches: [s]

@@ -226,8 +226,9 @@ public final class AdapterPort extends EndPort implements TransportPort, Port.Cl
                     Journal.Kind.DROP,
                     packet,
                     Cause.of(
-                            "it is for LID %d, and this port has LID %d",
-                            packet.dlid(), address().lid()));
+                            "it is for %s, and this port has %s",
+                            address().addressing().nameOf(packet.dlid()),
+                            address().addressing().nameOf(address().lid())));
         } else if (!hasValidGrh(packet)) {
             drop(Journal.Kind.DROP, packet, Cause.of("its GRH is malformed"));
         } else if (qpn > Mad.GENERAL_QPN) {

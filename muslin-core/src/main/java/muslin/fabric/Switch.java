@@ -246,7 +246,7 @@ public final class Switch extends Node {
                         Discard.DLID_MAPPING,
                         packet.dlid() == Lrh.PERMISSIVE_LID
                                 ? Cause.of("the switch has no port %d", out)
-                                : Cause.of("the switch has no route to LID %d", packet.dlid()));
+                                : Cause.of("the switch has no route to %s", targetOf(packet)));
             }
         }
 

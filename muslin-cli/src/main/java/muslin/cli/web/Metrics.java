@@ -127,8 +127,9 @@ final class Metrics {
                 "muslin_port",
                 "A port's LID, its peer and the rate that it reports.",
                 () -> cabled().map(row -> row.labels.merge(Labels.of(
+                        // To Prometheus an empty label is an absent one.
                         "lid",
-                        String.valueOf(row.port.lid()),
+                        row.port.lid() == 0 ? "" : String.valueOf(row.port.lid()),
                         "peer",
                         row.port.peerName(),
                         "rate",
