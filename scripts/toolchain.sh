@@ -62,7 +62,7 @@ has_package() {
 
 # Installs those of the Debian packages that are absent. If it cannot, it fails and leaves their names in $missing.
 install_packages() {
-    local package absent=() as_root=()
+    local package absent=() as_root=() services=() status=0
     for package; do
         has_package "$package" || absent+=("$package")
     done
@@ -78,9 +78,15 @@ install_packages() {
     fi
     echo "muslin: installing ${absent[*]}" >&2
     "${as_root[@]}" apt-get update -qq >&2
-    # Some of these packages would start a subnet manager on the machine's real fabric.
+    # Some of these packages would start a subnet manager on the machine's real fabric, at once or at the next boot.
     "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive SYSTEMD_OFFLINE=1 \
-        apt-get install -qq -y --no-install-recommends "${absent[@]}" >&2
+        apt-get install -qq -y --no-install-recommends "${absent[@]}" >&2 || status=$?
+    mapfile -t services < <(dpkg-query -L "${absent[@]}" 2>/dev/null | sed -n 's|^.*/systemd/system/\([^/@]*\.service\)$|\1|p')
+    if [ ${#services[@]} -gt 0 ] && command -v systemctl >/dev/null; then
+        "${as_root[@]}" env SYSTEMD_OFFLINE=1 systemctl disable --quiet "${services[@]}" >&2 ||
+            echo "muslin: these will start at the next boot unless you disable them: ${services[*]}" >&2
+    fi
+    return "$status"
 }
 
 maven() {
