@@ -8,6 +8,7 @@ import java.io.Console;
 import java.io.IOException;
 import java.io.InputStreamReader;
 import java.io.PrintWriter;
+import java.io.Reader;
 import java.nio.channels.SocketChannel;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -85,14 +86,31 @@ final class ConsoleCommand extends FabricCommand {
         } else if (commands.isEmpty() && terminal != null) {
             converse(terminal);
         } else if (commands.isEmpty()) {
+            var input = new BufferedReader(new InputStreamReader(System.in, UTF_8));
             runLines(
                     "standard input",
-                    new BufferedReader(new InputStreamReader(System.in, UTF_8))
-                            .lines()
+                    Stream.generate(() -> nextLine(input))
+                            .takeWhile(Objects::nonNull)
                             .iterator(),
                     0);
         }
         return 0;
+    }
+
+    /** Null at the end. A line might never end, so reading stops once it is too long. */
+    private static @Nullable String nextLine(Reader input) {
+        var line = new StringBuilder();
+        try {
+            for (int next = input.read(); next != '\n' && line.length() <= MAX_LINE_CHARACTERS; next = input.read()) {
+                if (next < 0) {
+                    return line.isEmpty() ? null : line.toString();
+                }
+                line.append((char) next);
+            }
+        } catch (IOException failure) {
+            throw new IllegalArgumentException("standard input: cannot read it: " + failure.getMessage(), failure);
+        }
+        return line.toString();
     }
 
     private void converse(Console terminal) throws IOException, InterruptedException {
@@ -126,13 +144,14 @@ final class ConsoleCommand extends FabricCommand {
     }
 
     private void runLine(String typed, int depth) throws IOException, InterruptedException {
+        if (typed.length() > MAX_LINE_CHARACTERS) {
+            throw new IllegalArgumentException("the line has more than " + MAX_LINE_CHARACTERS + " characters");
+        }
         String line = typed.replace('\u00A0', ' ')
                 .replaceAll("[“”]", "\"")
                 .replaceFirst("^[\\s\uFEFF]*(sim>)?", "")
                 .strip();
-        if (line.length() > MAX_LINE_CHARACTERS) {
-            throw new IllegalArgumentException("the line has more than " + MAX_LINE_CHARACTERS + " characters");
-        }
+
         if (line.startsWith("!")) {
             runScript(Path.of(line.substring(1).strip()), depth + 1);
         } else if (!line.isEmpty() && !line.startsWith("#")) {

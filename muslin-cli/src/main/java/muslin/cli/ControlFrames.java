@@ -17,6 +17,10 @@ final class ControlFrames {
     static final int OUTPUT = 1;
     static final int ERRORS = 2;
 
+    /** Their number, and each one's length in bytes, go as 16 bits. */
+    private static final int MAX_ARGUMENTS = 65_535;
+
+    private static final int MAX_ARGUMENT_CHARACTERS = 16_384;
     private static final int BUFFER_BYTES = 1 << 16;
 
     private final DataOutputStream out;
@@ -51,6 +55,15 @@ final class ControlFrames {
     /** Sends the arguments, passes the outputs on, and returns the status. */
     static int exchange(SocketChannel channel, List<String> arguments, OutputStream output, OutputStream errors)
             throws IOException {
+        if (arguments.size() > MAX_ARGUMENTS) {
+            throw new IllegalArgumentException("the command has more than " + MAX_ARGUMENTS + " arguments");
+        }
+        for (String argument : arguments) {
+            if (argument.length() > MAX_ARGUMENT_CHARACTERS) {
+                throw new IllegalArgumentException(
+                        "an argument has more than " + MAX_ARGUMENT_CHARACTERS + " characters");
+            }
+        }
         var request = new DataOutputStream(new BufferedOutputStream(Channels.newOutputStream(channel)));
         request.writeShort(arguments.size());
         for (String argument : arguments) {

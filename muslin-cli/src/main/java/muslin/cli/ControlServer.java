@@ -27,8 +27,6 @@ import picocli.CommandLine;
 final class ControlServer {
     static final String SOCKET = "control";
 
-    private static final int MAX_ARGUMENTS = 256;
-
     private static final ThreadGroup THREADS = new ThreadGroup("muslin-control");
 
     private static final Set<Thread> ANSWERING = ConcurrentHashMap.newKeySet();
@@ -65,10 +63,9 @@ final class ControlServer {
         try (client) {
             var in = new DataInputStream(new BufferedInputStream(Channels.newInputStream(client)));
             int count = in.readUnsignedShort();
-            if (count > MAX_ARGUMENTS
-                    || !client.getOption(ExtendedSocketOptions.SO_PEERCRED)
-                            .user()
-                            .equals(Files.getOwner(fabric.directory()))) {
+            if (!client.getOption(ExtendedSocketOptions.SO_PEERCRED)
+                    .user()
+                    .equals(Files.getOwner(fabric.directory()))) {
                 return;
             }
             String[] arguments = new String[count];

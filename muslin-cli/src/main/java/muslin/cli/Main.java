@@ -51,13 +51,23 @@ public final class Main {
     public static void main(String[] arguments) {
         // A broken model must not linger half alive. The undertaker tells the programs and removes the files.
         Thread.setDefaultUncaughtExceptionHandler((_, bug) -> {
-            bug.printStackTrace();
+            explainCrash(bug);
             Runtime.getRuntime().halt(FAILED_TO_RUN);
         });
         int status = Shortcut.run(arguments)
                 .orElseGet(() -> commandLine(arguments, null).execute(arguments));
         ControlServer.stop();
         System.exit(status);
+    }
+
+    private static void explainCrash(Throwable bug) {
+        if (bug instanceof OutOfMemoryError) {
+            System.err.println("muslin: out of memory (" + bug.getMessage() + "). The heap may take "
+                    + (Runtime.getRuntime().maxMemory() >> 20)
+                    + " MiB; for more, set MUSLIN_JAVA_OPTIONS=-Xmx8g or the like");
+        } else {
+            bug.printStackTrace();
+        }
     }
 
     /** With a fabric, the commands that concern a running one act on it instead of looking for it. */

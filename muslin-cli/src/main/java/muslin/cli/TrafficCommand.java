@@ -126,11 +126,8 @@ final class TrafficCommand extends FabricCommand {
     }
 
     private void fill(Kind kind, Cluster cluster, Patterns patterns) {
-        List<Host> hosts = hostNames.isEmpty()
-                ? cluster.hosts()
-                : hostNames.stream()
-                        .flatMap(text -> Patterns.hosts(cluster, text).stream())
-                        .toList();
+        var hosts = new ArrayList<Host>(hostNames.isEmpty() ? cluster.hosts() : List.of());
+        hostNames.forEach(text -> Patterns.addHosts(cluster, text, hosts));
         if (hosts.isEmpty()) {
             throw new IllegalArgumentException("the fabric has no hosts");
         }

@@ -80,6 +80,7 @@ class ConsoleTest extends StageTest {
         assertEquals(2, json("muslin status --json").get("links").asInt());
         write("loop", "!loop\n");
         assertContains("nested more than 16 deep", refusal("muslin console loop"));
+        assertContains("standard input:1: the line has more than 4096", refusal("muslin console </dev/zero"));
         assertContains("the command is Link", refusal("muslin console -c 'Link \"Left\"[2]'"));
         assertContains("cabled to switch2:3 already", refusal("muslin console -c 'Link \"Left\"[3] \"Left\"[2]'"));
         assertContains("the nearest are Unlink", refusal("muslin console -c Unlnk"));

@@ -28,6 +28,15 @@ class TrafficCommandTest extends FabricTest {
     }
 
     @Test
+    void hundredsOfHostsMayBeNamed() {
+        JsonNode result = json("muslin traffic pair --size 1kB --json" + " node1 node2".repeat(200));
+        assertEquals(200_000, result.get("delivered_bytes").asLong());
+        Running refused = stage.start("muslin counters " + "x".repeat(70_000));
+        assertEquals(2, refused.status());
+        assertEquals("muslin: an argument has more than 16384 characters\n", refused.errors());
+    }
+
+    @Test
     void rateHoldsForTheGivenTime() {
         JsonNode result = json("muslin traffic pair --rate 100M --for 300ms --json");
         assertEquals(0.1, result.get("gbps").asDouble(), 0.005);

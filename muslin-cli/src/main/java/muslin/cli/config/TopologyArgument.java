@@ -3,6 +3,7 @@ package muslin.cli.config;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Consumer;
 import java.util.regex.Pattern;
 import muslin.cluster.Topology;
@@ -29,11 +30,16 @@ public final class TopologyArgument {
 
     /** A relative path starts from the directory. Warnings go to standard error. */
     public static Topology resolve(String text, Path directory) {
-        var warnings = new ArrayList<String>();
-        Topology topology = resolve(text, directory, warnings::add);
-        warnings.stream().limit(SHOWN_WARNINGS).forEach(TopologyArgument::warn);
-        if (warnings.size() > SHOWN_WARNINGS) {
-            warn((warnings.size() - SHOWN_WARNINGS) + " more warnings, which 'muslin topology' shows");
+        var shown = new ArrayList<String>();
+        var count = new AtomicLong();
+        Topology topology = resolve(text, directory, warning -> {
+            if (count.incrementAndGet() <= SHOWN_WARNINGS) {
+                shown.add(warning);
+            }
+        });
+        shown.forEach(TopologyArgument::warn);
+        if (count.get() > SHOWN_WARNINGS) {
+            warn((count.get() - SHOWN_WARNINGS) + " more warnings, which 'muslin topology' shows");
         }
         return topology;
     }

@@ -14,9 +14,7 @@ import muslin.adapter.ReceiveSettings;
 import muslin.adapter.Throttle;
 import muslin.cluster.Cluster;
 import muslin.cluster.CongestionSettings;
-import muslin.cluster.Host;
 import muslin.cluster.Places;
-import muslin.cluster.traffic.Patterns;
 import muslin.engine.Engine;
 import muslin.fabric.Arbiter;
 import muslin.fabric.Marker;
@@ -153,16 +151,6 @@ final class Tuning {
         };
     }
 
-    private static List<Host> hosts(List<Yaml> names, Cluster cluster) {
-        return names.stream()
-                .flatMap(
-                        name -> name
-                                .as(text ->
-                                        text.equalsIgnoreCase("all") ? cluster.hosts() : Patterns.hosts(cluster, text))
-                                .stream())
-                .toList();
-    }
-
     private static Consumer<Cluster> receiveQueue(Yaml yaml) {
         Yaml.Mapping entry = yaml.mapping(
                 "hosts",
@@ -189,7 +177,7 @@ final class Tuning {
                         == WhenFull.DROP,
                 entry.get("service-rate", Tuning::servicePs, 0L),
                 entry.get("bounce-on-overflow", Tuning::isOn, false)));
-        return cluster -> (entry.get("hosts") == null ? cluster.hosts() : hosts(entry.list("hosts"), cluster))
+        return cluster -> HostList.orAll(entry, "hosts", cluster)
                 .forEach(host -> host.ports().forEach(port -> port.receivePath().configure(settings)));
     }
 
@@ -221,7 +209,7 @@ final class Tuning {
     }
 
     private static Set<Long> guids(List<Yaml> names, Cluster cluster) {
-        return hosts(names, cluster).stream()
+        return HostList.of(names, cluster).stream()
                 .flatMap(host -> host.ports().stream())
                 .map(port -> port.address().guid())
                 .collect(Collectors.toSet());

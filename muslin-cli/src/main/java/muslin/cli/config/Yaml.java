@@ -25,8 +25,6 @@ import org.snakeyaml.engine.v2.api.lowlevel.Compose;
 import org.snakeyaml.engine.v2.api.lowlevel.Parse;
 import org.snakeyaml.engine.v2.common.FlowStyle;
 import org.snakeyaml.engine.v2.common.ScalarStyle;
-import org.snakeyaml.engine.v2.events.CollectionEndEvent;
-import org.snakeyaml.engine.v2.events.CollectionStartEvent;
 import org.snakeyaml.engine.v2.events.Event;
 import org.snakeyaml.engine.v2.exceptions.Mark;
 import org.snakeyaml.engine.v2.exceptions.MarkedYamlEngineException;
@@ -42,7 +40,7 @@ import org.snakeyaml.engine.v2.nodes.Tag;
 /** A value in a YAML file. Whatever is wrong with it is refused with the file and the line. */
 public final class Yaml {
     private static final int MAX_BYTES = 64 << 20;
-    private static final int MAX_DEPTH = 32;
+
     private static final Pattern NO_BREAK_LAYOUT = Pattern.compile("(?m)(?<=^|[:, \u00A0-])\u00A0");
     private static final int MAX_LABEL = 500;
 
@@ -94,14 +92,18 @@ public final class Yaml {
     }
 
     public static Yaml parse(Path file, String typed) {
+        if (typed.length() > MAX_BYTES) {
+            throw new IllegalArgumentException(file + ": it is larger than " + (MAX_BYTES >> 20) + " MiB");
+        }
         // Text copied from a web page has no-break spaces.
         String text = NO_BREAK_LAYOUT.matcher(typed).replaceAll(" ");
         LoadSettings settings = LoadSettings.builder()
                 .setCodePointLimit(MAX_BYTES)
                 .setBufferSize(1 << 16)
+                .setMaxAliasesForCollections(YamlBounds.MAX_VALUES)
                 .build();
         try {
-            checkDepth(file, new Parse(settings).parseString(text));
+            checkBounds(file, new Parse(settings).parseString(text));
             return new Yaml(file, new Compose(settings).composeString(text).orElse(null));
         } catch (MarkedYamlEngineException broken) {
             throw mistake(file, broken.getProblemMark(), "this is not YAML: " + broken.getProblem());
@@ -110,13 +112,13 @@ public final class Yaml {
         }
     }
 
-    /** The library's composer recurses without a limit. */
-    private static void checkDepth(Path file, Iterable<Event> events) {
-        int depth = 0;
+    private static void checkBounds(Path file, Iterable<Event> events) {
+        var bounds = new YamlBounds();
         for (Event event : events) {
-            depth += event instanceof CollectionStartEvent ? 1 : event instanceof CollectionEndEvent ? -1 : 0;
-            if (depth > MAX_DEPTH) {
-                throw mistake(file, event.getStartMark(), "values are nested more than " + MAX_DEPTH + " deep");
+            try {
+                bounds.take(event);
+            } catch (IllegalArgumentException tooMuch) {
+                throw mistake(file, event.getStartMark(), String.valueOf(tooMuch.getMessage()));
             }
         }
     }
@@ -169,9 +171,8 @@ public final class Yaml {
     private static Node put(@Nullable Node into, List<String> keys, Yaml path, Node value, int depth) {
         if (keys.isEmpty()) {
             return value;
-        } else if (depth > MAX_DEPTH) {
-            throw new IllegalArgumentException("values are nested more than " + MAX_DEPTH + " deep");
         }
+        YamlBounds.checkDepth(depth);
         String key = keys.getFirst();
         List<String> rest = keys.subList(1, keys.size());
         Node place = into == null ? requireNonNull(path.node) : into;

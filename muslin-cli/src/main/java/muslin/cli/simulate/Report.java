@@ -34,7 +34,7 @@ final class Report {
         boolean compares = isSweep && !runs.isEmpty();
         var page = new Page(
                 title,
-                compares ? Summary.sweep(runs) : null,
+                compares ? Summary.sweep(runs.stream().map(SimulatedRun::row).toList()) : null,
                 compares
                         ? List.of(
                                 across(runs, "Throughput by run", "Gb/s", "throughput_gbps"),

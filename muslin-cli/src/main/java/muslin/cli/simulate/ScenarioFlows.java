@@ -5,6 +5,7 @@ import java.util.SplittableRandom;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
 import muslin.cli.config.FlowSettings;
+import muslin.cli.config.HostList;
 import muslin.cli.config.Yaml;
 import muslin.cluster.Cluster;
 import muslin.cluster.Host;
@@ -54,25 +55,25 @@ final class ScenarioFlows {
 
     private void addIncast(Yaml value) {
         Yaml.Mapping entry = entry(value, "from", "to");
-        patterns(entry).incast(hosts(cluster, entry, "from"), host(entry, "to"));
+        patterns(entry).incast(HostList.orAll(entry, "from", cluster), host(entry, "to"));
     }
 
     private void addPermutation(Yaml value) {
         Yaml.Mapping entry = entry(value, "hosts");
-        patterns(entry).permutation(hosts(cluster, entry, "hosts"), random);
+        patterns(entry).permutation(HostList.orAll(entry, "hosts", cluster), random);
     }
 
     private void addAllToAll(Yaml value) {
         Yaml.Mapping entry = entry(value, "hosts", "at-once");
         long atOnce = entry.get(
                 "at-once", text -> Numbers.whole("at-once", text, 1, Integer.MAX_VALUE), (long) Integer.MAX_VALUE);
-        patterns(entry).allToAll(hosts(cluster, entry, "hosts"), (int) atOnce);
+        patterns(entry).allToAll(HostList.orAll(entry, "hosts", cluster), (int) atOnce);
     }
 
     private void addRingAllreduce(Yaml value) {
         Yaml.Mapping entry = entry(value, "hosts");
         entry.require("size");
-        patterns(entry).ringAllreduce(hosts(cluster, entry, "hosts"));
+        patterns(entry).ringAllreduce(HostList.orAll(entry, "hosts", cluster));
     }
 
     private static Yaml.Mapping entry(Yaml value, String... ownKeys) {
@@ -94,14 +95,5 @@ final class ScenarioFlows {
 
     private Host host(Yaml.Mapping entry, String key) {
         return entry.require(key).as(new Places(cluster)::host);
-    }
-
-    /** All hosts, if the key is absent. */
-    static List<Host> hosts(Cluster cluster, Yaml.Mapping entry, String key) {
-        return entry.get(key) == null
-                ? cluster.hosts()
-                : entry.list(key).stream()
-                        .flatMap(name -> name.as(text -> Patterns.hosts(cluster, text)).stream())
-                        .toList();
     }
 }

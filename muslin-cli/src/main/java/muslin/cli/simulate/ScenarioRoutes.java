@@ -4,6 +4,7 @@ import java.util.ArrayList;
 import java.util.LinkedHashSet;
 import java.util.List;
 import muslin.adapter.AdapterPort;
+import muslin.cli.config.HostList;
 import muslin.cli.config.Yaml;
 import muslin.cluster.Cluster;
 import muslin.cluster.Host;
@@ -29,7 +30,7 @@ final class ScenarioRoutes {
             }
             int port = portOf(entry, relay, places);
             entry.require("to");
-            for (Host target : ScenarioFlows.hosts(cluster, entry, "to")) {
+            for (Host target : HostList.orAll(entry, "to", cluster)) {
                 for (AdapterPort end : target.ports()) {
                     int lid = end.address().lid();
                     if (lid != 0) {

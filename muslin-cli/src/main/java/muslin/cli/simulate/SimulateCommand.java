@@ -12,6 +12,7 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.concurrent.Callable;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.ExecutorService;
@@ -118,11 +119,21 @@ public final class SimulateCommand implements Callable<Integer> {
         if (sweep.isSingle() && spec.commandLine().getParseResult().hasMatchedOption("--shard") && numbers.isEmpty()) {
             throw new IllegalArgumentException("--shard splits a sweep, and there is none");
         }
-        List<SimulatedRun> runs = sweep.isSingle()
-                ? List.of(runAlone(scenario, sweep.variant(1)))
+        List<Kept> runs = sweep.isSingle()
+                ? List.of(keep(runAlone(scenario, sweep.variant(1)), true))
                 : runAll(scenario, sweep, numbers, threads);
         write(runs, !sweep.isSingle());
-        return runs.stream().anyMatch(run -> run.results().wentWrong()) ? 1 : 0;
+        return runs.stream().anyMatch(Kept::wentWrong) ? 1 : 0;
+    }
+
+    /** A sweep's table needs only a row of each run, and all runs' flows together might not fit in memory. */
+    private record Kept(
+            Map<String, @Nullable Object> row,
+            boolean wentWrong,
+            @Nullable SimulatedRun whole) {}
+
+    private static Kept keep(SimulatedRun run, boolean whole) {
+        return new Kept(run.row(), run.results().wentWrong(), whole ? run : null);
     }
 
     private SimulatedRun runAlone(Scenario scenario, Sweep.Variant variant) throws IOException, InterruptedException {
@@ -152,7 +163,7 @@ public final class SimulateCommand implements Callable<Integer> {
         }
     }
 
-    private List<SimulatedRun> runAll(Scenario scenario, Sweep sweep, List<Integer> numbers, int threads)
+    private List<Kept> runAll(Scenario scenario, Sweep sweep, List<Integer> numbers, int threads)
             throws IOException, InterruptedException {
         ExecutorService pool = Executors.newFixedThreadPool(
                 threads, Thread.ofPlatform().daemon().factory());
@@ -168,8 +179,9 @@ public final class SimulateCommand implements Callable<Integer> {
             checkOutputs();
             return inParallel(pool, numbers, number -> {
                 Sweep.Variant variant = sweep.variant(number);
-                return SimulatedRun.of(
+                SimulatedRun run = SimulatedRun.of(
                         variant, scenario.prepare(variant.file()), report != null, progress.part(), () -> false);
+                return keep(run, json || report != null);
             });
         } finally {
             pool.shutdownNow();
@@ -193,6 +205,7 @@ public final class SimulateCommand implements Callable<Integer> {
         } catch (ExecutionException wrapper) {
             switch (wrapper.getCause()) {
                 case IllegalArgumentException mistake -> throw mistake;
+                case OutOfMemoryError exhausted -> throw exhausted;
                 case IOException failure ->
                     throw new IOException("the capture is cut short: " + failure.getMessage(), failure);
                 case null, default -> throw new IllegalStateException(wrapper);
@@ -213,7 +226,10 @@ public final class SimulateCommand implements Callable<Integer> {
         }
     }
 
-    private void write(List<SimulatedRun> runs, boolean isSweep) throws IOException {
+    private void write(List<Kept> kept, boolean isSweep) throws IOException {
+        List<SimulatedRun> runs =
+                kept.stream().map(Kept::whole).filter(Objects::nonNull).toList();
+        List<Map<String, @Nullable Object>> rows = kept.stream().map(Kept::row).toList();
         if (!printsCsv()) {
             try (var out = new Output(null)) {
                 if (json) {
@@ -228,8 +244,8 @@ public final class SimulateCommand implements Callable<Integer> {
                             out.text);
                 } else if (!isSweep) {
                     Summary.print(runs.getFirst().results(), out.text);
-                } else if (!runs.isEmpty()) {
-                    Summary.print(Summary.sweep(runs), out.text);
+                } else if (!rows.isEmpty()) {
+                    Summary.print(Summary.sweep(rows), out.text);
                 }
             }
         }
@@ -237,7 +253,7 @@ public final class SimulateCommand implements Callable<Integer> {
             try (var out = new Output(printsCsv() ? null : csv)) {
                 Csv.print(
                         isSweep
-                                ? runs.stream().map(SimulatedRun::row)
+                                ? rows.stream()
                                 : runs.getFirst().results().flows().stream().map(Json::fields),
                         out.text);
             }

@@ -117,13 +117,13 @@ final class Summary {
     }
 
     /** There must be a run. */
-    static Section sweep(List<SimulatedRun> runs) {
+    static Section sweep(List<Map<String, @Nullable Object>> rows) {
         return section(
                 "Runs",
-                List.copyOf(runs.getFirst().row().keySet()),
-                runs,
+                List.copyOf(rows.getFirst().keySet()),
+                rows,
                 Integer.MAX_VALUE,
-                run -> run.row().values().stream()
+                row -> row.values().stream()
                         .map(cell -> cell instanceof Double figure
                                 ? Amounts.rounded(figure, 4)
                                 : Objects.toString(cell, "-"))

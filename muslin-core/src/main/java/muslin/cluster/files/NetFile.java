@@ -213,14 +213,15 @@ public final class NetFile {
             throw line.mistake(
                     "includes are nested more than " + MAX_INCLUDE_DEPTH + " deep: does a file include itself?");
         }
-        if (++includes > MAX_INCLUDES || charactersRead > Draft.MAX_BYTES) {
+        Path beside = line.file().resolveSibling(name);
+        Path file = Files.exists(beside) || !Files.exists(name) ? beside : name;
+        String text = UserFiles.readText(file, Draft.MAX_BYTES);
+        if (++includes > MAX_INCLUDES || charactersRead + text.length() > Draft.MAX_BYTES) {
             throw line.mistake(
                     "the limit is %d includes, with %d MiB in all".formatted(MAX_INCLUDES, Draft.MAX_BYTES >> 20));
         }
-        Path beside = line.file().resolveSibling(name);
-        Path file = Files.exists(beside) || !Files.exists(name) ? beside : name;
         depth++;
-        readAll(file, UserFiles.readText(file, Draft.MAX_BYTES));
+        readAll(file, text);
         depth--;
     }
 }

@@ -92,8 +92,12 @@ public final class OpaReport extends DefaultHandler {
             node(element, parent != null && parent.name.equals("Switches") ? "SW" : "FI");
         } else if (name.equals("Link")) {
             links.add(element);
+            Draft.checkSize(element.line, 0, links.size());
         } else if (parent != null && parent.name.equals("Link") && ENDS.contains(name)) {
             parent.ends.add(element);
+            if (parent.ends.size() > 2) {
+                throw parent.line.mistake("a <Link> has two ports, and this one has more");
+            }
         } else if (parent != null && !value.isEmpty()) {
             parent.values.put(name, value);
         }

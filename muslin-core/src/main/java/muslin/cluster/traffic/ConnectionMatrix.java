@@ -180,6 +180,9 @@ public final class ConnectionMatrix {
             case BARRIER -> Trigger.barrier(count);
             default -> Trigger.barrier(1);
         };
+        if (triggers.size() == Workload.MOST_FLOWS) {
+            throw new IllegalArgumentException("the limit is " + Workload.MOST_FLOWS + " triggers");
+        }
         if (triggers.put(id, trigger) != null) {
             throw new IllegalArgumentException("trigger " + id + " is defined twice");
         }

@@ -24,8 +24,15 @@ public final class Patterns {
         this.plans = plans;
     }
 
-    /** The hosts that a name, {@code all} or a range such as {@code node2..node9} stands for. */
-    public static List<Host> hosts(Cluster cluster, String text) {
+    /** Adds the hosts that a name, {@code all} or a range such as {@code node2..node9} stands for. */
+    public static void addHosts(Cluster cluster, String text, List<Host> hosts) {
+        hosts.addAll(hosts(cluster, text));
+        if (hosts.size() > Workload.MOST_AT_ONCE) {
+            throw new IllegalArgumentException("the list comes to more than " + Workload.MOST_AT_ONCE + " hosts");
+        }
+    }
+
+    private static List<Host> hosts(Cluster cluster, String text) {
         if (Nearest.isSame(text, "all")) {
             return cluster.hosts();
         }

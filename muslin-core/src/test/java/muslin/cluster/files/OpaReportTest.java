@@ -70,7 +70,7 @@ class OpaReportTest {
             <PortNum>7 | <PortNum>seven | t.xml:13: <PortNum> must be a number
             <PortNum>2 | <PortNum>7 | t.xml:17: port 7 of "0x0000000000000021" is cabled twice
             <Port><NodeDesc>edge | <Port><NodeDesc>core | t.xml:17: "core" needs a <NodeType>
-            <Rate>75g</Rate> | <Port/> | t.xml:11: a <Link> has two ports, and this one has 3
+            <Rate>75g</Rate> | <Port/> | t.xml:11: a <Link> has two ports, and this one has more
             </Report> | '' | t.xml:21: XML document structures must
             Link> | Cable> | t.xml: it has no <Link>
             """)
