@@ -53,7 +53,7 @@ static void scribble_on_mailbox(struct ibv_context *context) {
             ((volatile uint32_t *)box)[i] = noise_or_below(8);
         }
         if (round % 2) {
-            box->operation = rand() % (OP_CLOSE + 1);
+            box->operation = rand() % (OP_UNMAPPED + 1);
             box->fd = noise_or_below(1000);
             box->address = (uintptr_t)arguments;
             box->length = noise_or_below(500);

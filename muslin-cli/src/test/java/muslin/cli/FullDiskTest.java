@@ -24,7 +24,7 @@ class FullDiskTest extends StageTest {
 
     /** The room runs out at the pid, at the hosts, at the directory, at the first socket, and at the last. */
     @ParameterizedTest
-    @CsvSource({"pages, 0 2", "files, 0 2 10"})
+    @CsvSource({"pages, 0 2", "files, 0 2 11"})
     void aStartThatFailsSaysWhyAndLeavesNothing(String unit, String rooms) {
         String output = inSmallDisk("""
                 for room in %s; do
@@ -34,7 +34,7 @@ class FullDiskTest extends StageTest {
                 done
                 muslin run -- ibstat -l
                 """.formatted(rooms, unit));
-        assertTrue(output.matches("(muslin: .*/muslin-.*No space left on device\n)+muslin0\n"), output);
+        assertTrue(output.matches("(muslin: .*No space left on device\n)+muslin0\n"), output);
     }
 
     @ParameterizedTest

@@ -1,10 +1,12 @@
 package muslin.cli;
 
 import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assertions.assertFalse;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.BooleanSupplier;
 import java.util.stream.Stream;
 import muslin.cli.harness.Dialogue;
 import muslin.cli.harness.Running;
@@ -56,10 +58,11 @@ class IsolationTest extends StageTest {
         othersAreUnharmed();
 
         // Noise must not have taken hold of another program's files, and so kept its QPs alive.
+        BooleanSupplier node2IsEmpty =
+                () -> json("muslin inspect node2 --json").findValues("pid").isEmpty();
+        assertFalse(node2IsEmpty.getAsBoolean());
         bystanders.forEach(Dialogue::kill);
-        Running.await(
-                () -> json("muslin inspect node2 --json").findValues("pid").isEmpty(),
-                () -> "the end of the bystander's objects");
+        Running.await(node2IsEmpty, () -> "the end of the bystander's objects");
         vandals.forEach(vandal -> assertTrue(vandal.isRunning(), vandal::toString));
         vandals.forEach(Running::kill);
         awaitEmptyFabric();

@@ -133,6 +133,17 @@ class LifecycleTest {
     }
 
     @Test
+    void theNextFabricWaitsWhileRemainsAreRemoved() {
+        Running remover = stage.start("""
+                mkdir -m 700 $MUSLIN_TMPDIR/muslin-$EUID-default && cd $_ && sh -c 'echo $$' >pid
+                python3 -uc 'import fcntl, time; fcntl.lockf(pid := open("pid", "a"), fcntl.LOCK_EX); print("locked"); time.sleep(2)'
+                """);
+        remover.awaitOutput("locked");
+        assertEquals("node2\n", stage.run("muslin up --detach >/dev/null && muslin on node2 hostname && muslin down"));
+        remover.succeed();
+    }
+
+    @Test
     void fabricsArePickedByName() {
         stage.run("muslin up --detach --name a -t star:2");
         assertTrue(stage.run("muslin on node2 muslin status --json")

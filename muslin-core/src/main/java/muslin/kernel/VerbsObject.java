@@ -1,5 +1,6 @@
 package muslin.kernel;
 
+import java.util.Locale;
 import muslin.abi.Errno;
 import muslin.transport.Limits;
 import muslin.transport.VerbsException;
@@ -25,7 +26,7 @@ abstract class VerbsObject {
 
         Quota newQuota() {
             return new Quota(
-                    "what the adapter has of these",
+                    "the adapter's " + name().toLowerCase(Locale.ROOT).replace('_', ' ') + "s",
                     Errno.ENOMEM,
                     limit,
                     this == QUEUE_PAIR ? Limits.QUEUE_PAIR_SLOTS : 2 * limit);

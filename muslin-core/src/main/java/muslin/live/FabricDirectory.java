@@ -42,6 +42,7 @@ import org.jspecify.annotations.Nullable;
 public final class FabricDirectory {
     private static final int SOCKET_PATH_BYTES = 107;
     private static final int LOCK_ATTEMPTS = 10;
+    private static final int LOCK_ATTEMPTS_OVER_REMAINS = 1500;
     private static final int LOCK_PAUSE_MS = 20;
 
     private final Path path;
@@ -83,8 +84,10 @@ public final class FabricDirectory {
             throw new IOException(path + " must be short enough for a socket and hold no space or colon:"
                     + " change MUSLIN_TMPDIR or the name");
         }
-        // The lock may be with a process that is removing the remains.
-        for (int attempt = 0; attempt < LOCK_ATTEMPTS; attempt++) {
+        // The lock may be with a process that is removing the remains, which takes a while if many hosts were used.
+        for (int attempt = 0;
+                attempt < LOCK_ATTEMPTS || (attempt < LOCK_ATTEMPTS_OVER_REMAINS && !namesALiveProcess(path));
+                attempt++) {
             try {
                 Files.createDirectory(
                         path, PosixFilePermissions.asFileAttribute(PosixFilePermissions.fromString("rwx------")));
@@ -102,6 +105,16 @@ public final class FabricDirectory {
             Thread.sleep(LOCK_PAUSE_MS);
         }
         throw new IllegalArgumentException("a fabric named '" + name + "' is already running");
+    }
+
+    private static boolean namesALiveProcess(Path directory) throws IOException {
+        try {
+            return ProcessHandle.of(Long.parseLong(
+                            Files.readString(directory.resolve("pid")).strip()))
+                    .isPresent();
+        } catch (NoSuchFileException | NumberFormatException removedOrNotWrittenYet) {
+            return false;
+        }
     }
 
     /** Null if a fabric is running there, or if the directory is gone. */

@@ -64,6 +64,8 @@ public final class Soak {
         stage.compile("verbs-check", "-libverbs", "-lpthread");
         stage.compile("cm-connections", "-lrdmacm", "-libverbs");
         stage.run("muslin up --detach -t fat-tree:radix=4,levels=3 --seed " + seed);
+        // The fabric's directory does not outlast a crash.
+        stage.run("ln $MUSLIN_TMPDIR/*/log log");
         pid = json("status").get("pid").asLong();
     }
 
@@ -80,7 +82,7 @@ public final class Soak {
                     "PASSED with seed %d: no wrong byte, no lost or doubled completion, no hang, no growth%n", seed);
         } catch (AssertionError failure) {
             System.out.println("This cycle: " + soak.deedsOfCycle);
-            System.out.print(stage.run("tail -n 40 $MUSLIN_TMPDIR/*/log; timeout 20 muslin why | tail -n 40"));
+            System.out.print(stage.run("tail -n 40 log; timeout 20 muslin why | tail -n 40"));
             System.out.println(failure.getMessage());
             System.out.printf("FAILED with seed %d after %d whole cycles%n", seed, soak.cycles);
             System.exit(1);
@@ -218,7 +220,7 @@ public final class Soak {
                         .map(json("status")::get)
                         .allMatch(count -> count.asLong() == 0),
                 () -> "an empty fabric: " + json("status"));
-        String log = stage.run("cat $MUSLIN_TMPDIR/*/log");
+        String log = stage.run("cat log");
         if (!log.isEmpty()) {
             throw new AssertionError("the fabric has complained: " + log);
         }
