@@ -2,6 +2,7 @@ package muslin.adapter;
 
 import static java.util.Objects.requireNonNull;
 
+import java.math.BigInteger;
 import java.util.Arrays;
 import java.util.List;
 import java.util.stream.IntStream;
@@ -34,6 +35,9 @@ public final class ReceivePath {
     private final PacketQueue uncredited = new PacketQueue();
     private @Nullable Timer overflowCheck;
     private long servicePs;
+    /** Several faults together can ask for more than the clock counts. */
+    private BigInteger askedServicePs = BigInteger.ZERO;
+
     private boolean prescans;
     private boolean bouncesOnOverflow;
 
@@ -47,7 +51,7 @@ public final class ReceivePath {
         engine.check(
                 Arrays.stream(contexts).allMatch(context -> context == null || context.isIdle()),
                 "a ring in use was laid out anew");
-        servicePs += changed.servicePs() - settings.servicePs();
+        slowBy(changed.servicePs() - settings.servicePs());
         settings = changed;
         bouncesOnOverflow = changed.bouncesOnOverflow();
         contexts = new ReceiveContext[1 + changed.dataContexts()];
@@ -55,7 +59,8 @@ public final class ReceivePath {
 
     /** Adds to the time that the host takes for each packet. */
     public void slowBy(long extraPs) {
-        servicePs += extraPs;
+        askedServicePs = askedServicePs.add(BigInteger.valueOf(extraPs));
+        servicePs = askedServicePs.min(BigInteger.valueOf(Engine.NEVER / 2)).longValue();
     }
 
     public boolean prescans() {

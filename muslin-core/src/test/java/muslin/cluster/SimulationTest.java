@@ -84,6 +84,16 @@ class SimulationTest {
     }
 
     @Test
+    void runEndsBeforeItsTimesOverflow() {
+        var bench = bench("star:2", "100G");
+        // Half a year's work.
+        var plan = new FlowPlan(bench.host(1), bench.host(2), 2_000_000_000, 0, 0, 1e-6);
+        Results results = run(bench, workload -> workload.start(plan));
+        assertEquals("time-limit", results.outcome());
+        assertEquals(Workload.micros(Simulation.LONGEST_PS), results.durationUs());
+    }
+
+    @Test
     void heavyCongestionIsNoDeadlock() {
         var bench = bench("fat-tree:radix=8,levels=3", "10G");
         Results results = run(

@@ -26,6 +26,9 @@ public final class Simulation {
     /** Each lane of the cycle waits for buffers that packets for the next one fill, and the last for the first. */
     public record Deadlock(double seenAtUs, List<CreditCycle.Step> cycle) {}
 
+    /** Leaves room for the next check and the next sample within the 106 days that picoseconds can count. */
+    public static final long LONGEST_PS = 90 * 86_400 * Engine.SECOND;
+
     private static final int STEP_EVENTS = 4096;
     private static final long FIRST_CHECK_PS = 50 * Engine.MICROSECOND;
 
@@ -50,7 +53,7 @@ public final class Simulation {
         this.cluster = cluster;
         this.faults = faults;
         this.workload = workload;
-        this.limitPs = limitPs;
+        this.limitPs = Math.min(limitPs, LONGEST_PS);
         startPs = cluster.engine().nowPs();
         double bytes = 0;
         for (WriteFlow flow : workload.flows()) {
