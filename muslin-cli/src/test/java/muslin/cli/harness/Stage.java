@@ -21,6 +21,9 @@ public final class Stage implements AutoCloseable {
 
     private static final int NOBODY = 65_534;
 
+    /** Takes the place of the build's, for scripts/sanitize. */
+    private static final String OTHER_SHIM = System.getProperty("muslin.shim");
+
     private final Path home;
     private final List<Running> started = new ArrayList<>();
 
@@ -32,6 +35,9 @@ public final class Stage implements AutoCloseable {
                         + " && mkdir bin && ln -s ../muslin bin/muslin && chmod -R a+rX . && mkdir -m 777 run work",
                 CHECKOUT.toString(),
                 home.toString());
+        if (OTHER_SHIM != null) {
+            Files.write(home.resolve("target/dist/lib/libmuslin.so"), Files.readAllBytes(Path.of(OTHER_SHIM)));
+        }
     }
 
     /** Compiles a folder of {@code src/test/c} into a program of that name on the stage's PATH. */
@@ -76,7 +82,7 @@ public final class Stage implements AutoCloseable {
         command.addAll(List.of("env", "--default-signal=INT", "bash", "-c", script));
         var builder = new ProcessBuilder(command).directory(home.resolve("work").toFile());
         Map<String, String> environment = builder.environment();
-        environment.keySet().retainAll(List.of("MUSLIN_JAVA_OPTIONS"));
+        environment.keySet().retainAll(List.of("MUSLIN_JAVA_OPTIONS", "ASAN_OPTIONS"));
         environment.put("PATH", home.resolve("bin") + ":/usr/bin:/bin");
         environment.put("HOME", home.resolve("work").toString());
         environment.put("JAVA_HOME", System.getProperty("java.home"));
