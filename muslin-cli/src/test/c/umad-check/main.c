@@ -227,13 +227,32 @@ static void old_header(void) {
     CHECK(header->method == UMAD_METHOD_GET_RESP && (uint32_t)be64toh(header->tid) == 5);
 }
 
+/* The longest message and the most transactions, and then one more of each. */
+static void limits(void) {
+    enum { MESSAGE = 128 << 20, TRANSACTIONS = 65536, HOUR_MS = 3600000 };
+    buffer = calloc(1, sizeof *buffer + MESSAGE + 1);
+    struct agent client = enrol(1, OUI, 0, 0), server = enrol(2, OUI, GET_AND_SET, 0);
+    prepare(server, OUI, UMAD_METHOD_SET, 0);
+    fill(MESSAGE - HEADERS);
+    CHECK(umad_send(client.fd, client.id, buffer, MESSAGE + 1, 0, 0) < 0 && errno == ENOMEM);
+    CHECK(umad_send(client.fd, client.id, buffer, MESSAGE, 0, 0) == 0);
+    CHECK(umad_poll(server.fd, HOUR_MS) == 0);
+    receive_long(server, MESSAGE - HEADERS);
+    struct agent asker = enrol(1, OUI, 0, 0);
+    for (int i = 1; i <= TRANSACTIONS + 1; i++) {
+        prepare(server, OUI, UMAD_METHOD_GET, i);
+        int result = umad_send(asker.fd, asker.id, buffer, 256, HOUR_MS, 0);
+        CHECK(i <= TRANSACTIONS ? result == 0 : result < 0 && errno == ENOMEM);
+    }
+}
+
 int main(int count, char **words) {
     const struct {
         const char *name;
         void (*run)(void);
     } cases[] = {{"registration", registration}, {"vendors", vendors},     {"timeouts", timeouts},
                  {"kernel-rmpp", kernel_rmpp},   {"user-rmpp", user_rmpp}, {"descriptors", descriptors},
-                 {"backlog", backlog},           {"old-header", old_header}};
+                 {"backlog", backlog},           {"old-header", old_header}, {"limits", limits}};
     buffer = calloc(1, sizeof *buffer + HEADERS + LONGEST);
     for (size_t i = 0; count == 2 && i < sizeof cases / sizeof *cases; i++) {
         if (strcmp(words[1], cases[i].name) == 0) {

@@ -38,3 +38,4 @@ void check_dup(void);
 void check_close_all(void);
 void check_threads(void);
 void check_probe(void);
+void check_limits(void);

@@ -51,6 +51,7 @@ static const struct check_case {
     {"close-all", check_close_all, .has_peer = false},
     {"threads", check_threads, .has_peer = false},
     {"probe", check_probe, .has_peer = false},
+    {"limits", check_limits, .has_peer = false},
     {"fatal", check_fatal, .has_peer = false, .ends_in_disaster = true},
 };
 
