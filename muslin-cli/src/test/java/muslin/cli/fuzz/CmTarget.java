@@ -8,6 +8,9 @@ import muslin.abi.Ucma;
 import muslin.cluster.FabricKind;
 import muslin.cm.PortSpace;
 import muslin.kernel.KernelException;
+import muslin.wire.PortAddress;
+import muslin.wire.ib.Gid;
+import muslin.wire.ib.PathRecord;
 
 /** rdma_cm's commands, and the CM's and the SA's MADs. The second host listens, and the first has routes to it. */
 final class CmTarget extends ProgramTarget<Map<PortSpace, CmTarget.Ids>> {
@@ -17,6 +20,7 @@ final class CmTarget extends ProgramTarget<Map<PortSpace, CmTarget.Ids>> {
     private static final int SERVER = 1;
     private static final int PORT = 7000;
     private static final int AF_INET = 2;
+    private static final int PRIMARY_PATH = 0x2B;
 
     @Override
     Map<PortSpace, Ids> open(Script script) throws KernelException {
@@ -50,19 +54,31 @@ final class CmTarget extends ProgramTarget<Map<PortSpace, CmTarget.Ids>> {
                 },
                 (ids, script) -> accept(script, connect(script, ids.get(PortSpace.UDP))),
                 (ids, script) -> joinAndLeave(script, ids.get(PortSpace.UDP).client),
+                (_, script) -> connectByOwnPath(script),
                 (ids, script) -> adjust(script, ids.get(PortSpace.TCP).client));
     }
 
     private static void call(Script script, int fd, int command, StructValue body) throws KernelException {
-        script.write(
-                fd,
-                Ucma.HEADER
-                        .blank()
-                        .set("cmd", command)
-                        .set("in", body.bytes().length)
-                        .set("out", 512)
-                        .bytes(),
-                body.bytes());
+        script.write(fd, header(command, body), body.bytes());
+    }
+
+    private static byte[] header(int command, StructValue body) {
+        return Ucma.HEADER
+                .blank()
+                .set("cmd", command)
+                .set("in", body.bytes().length)
+                .set("out", 512)
+                .bytes();
+    }
+
+    private static void resolveAddress(Script script, long id, int port) throws KernelException {
+        call(
+                script,
+                CLIENT,
+                Ucma.RESOLVE_IP,
+                at(Ucma.ADDRESS_RESOLUTION.blank(), "dst_addr", Program.NETWORK + 2, port)
+                        .set("id", id));
+        awaitEvent(script, CLIENT);
     }
 
     private static StructValue at(StructValue command, String member, int ipv4, int port) {
@@ -99,13 +115,7 @@ final class CmTarget extends ProgramTarget<Map<PortSpace, CmTarget.Ids>> {
                 SERVER,
                 Ucma.LISTEN,
                 Ucma.LISTENING.blank().set("id", ids.listener).set("backlog", 2));
-        call(
-                script,
-                CLIENT,
-                Ucma.RESOLVE_IP,
-                at(Ucma.ADDRESS_RESOLUTION.blank(), "dst_addr", Program.NETWORK + 2, port)
-                        .set("id", ids.client));
-        awaitEvent(script, CLIENT);
+        resolveAddress(script, ids.client, port);
         call(
                 script,
                 CLIENT,
@@ -177,22 +187,38 @@ final class CmTarget extends ProgramTarget<Map<PortSpace, CmTarget.Ids>> {
         script.pause();
     }
 
+    private static void connectByOwnPath(Script script) throws KernelException {
+        long id = create(script, CLIENT, PortSpace.UDP);
+        resolveAddress(script, id, PORT);
+        PortAddress own = script.program.port(CLIENT).address();
+        PortAddress peer = script.program.port(SERVER).address();
+        byte[] path = Ucma.PATH_OPTION.blank().set("flags", PRIMARY_PATH).bytes();
+        int at = Ucma.PATH_OPTION.slot("path_rec").offset();
+        PathRecord.SGID.set(path, at, Gid.of(own));
+        PathRecord.DGID.set(path, at, Gid.of(peer));
+        PathRecord.DLID.set(path, at, peer.lid());
+        PathRecord.PKEY.set(path, at, own.pkey(0));
+        PathRecord.HOP_LIMIT.set(path, at, 2);
+        StructValue option =
+                Ucma.OPTION.blank().set("id", id).set("level", Ucma.Option.IB).set("optname", Ucma.Option.IB_PATH);
+        setOption(script, option, path);
+        call(script, CLIENT, Ucma.CONNECT, terms(Ucma.CONNECTION, id));
+        script.pause();
+    }
+
+    /** The value follows the command. */
+    private static void setOption(Script script, StructValue option, byte[] value) throws KernelException {
+        int valueAt = Program.COMMAND_AT + Ucma.HEADER.bytes() + Ucma.OPTION.bytes();
+        script.write(
+                CLIENT,
+                header(Ucma.SET_OPTION, option),
+                option.set("optval", valueAt).set("optlen", value.length).bytes(),
+                value);
+    }
+
     private static void adjust(Script script, long id) throws KernelException {
         for (int option : List.of(Ucma.Option.ID_TOS, Ucma.Option.ID_ACK_TIMEOUT)) {
-            // The value is the byte of the command that names the option.
-            int valueAt = Program.COMMAND_AT
-                    + Ucma.HEADER.bytes()
-                    + Ucma.OPTION.slot("optname").offset();
-            call(
-                    script,
-                    CLIENT,
-                    Ucma.SET_OPTION,
-                    Ucma.OPTION
-                            .blank()
-                            .set("id", id)
-                            .set("optname", option)
-                            .set("optlen", 1)
-                            .set("optval", valueAt));
+            setOption(script, Ucma.OPTION.blank().set("id", id).set("optname", option), new byte[] {8});
         }
         call(
                 script,

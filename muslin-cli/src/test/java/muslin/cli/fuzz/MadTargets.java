@@ -20,6 +20,7 @@ import muslin.wire.ib.NodeInfo;
 import muslin.wire.ib.Rmpp;
 import muslin.wire.ib.Sa;
 import muslin.wire.ib.Vendor;
+import muslin.wire.opa.OpaSmp;
 
 /** umad's calls with RMPP, and MADs for the agents and the SA. Both hosts have the same agents. */
 final class MadTargets extends ProgramTarget<Object> {
@@ -31,6 +32,10 @@ final class MadTargets extends ProgramTarget<Object> {
 
     /** The second host's and the switch's. */
     private static final List<Integer> LIDS = List.of(2, 3);
+
+    /** Omni-Path counts ports or blocks in the first byte. */
+    private static final List<Integer> MODIFIERS =
+            List.of(0x0101_0001, 0x0100_0001, 0x0100_0101, 0x0100_0000, 0x1_0001, 1, 0);
 
     private final boolean forAgents;
 
@@ -148,21 +153,62 @@ final class MadTargets extends ProgramTarget<Object> {
                         .toArray()) {
                     int to = managementClass == Mad.CLASS_DIRECTED ? Lrh.PERMISSIVE_LID : lid;
                     byte[] mad = get(kind, managementClass, attribute, lid);
-                    Step get = send(script, agent, to, mad);
-                    byte[] reply = ask(script, get);
-                    int status = reply == null ? Mad.BAD_VERSION : Mad.STATUS.get(reply, 0);
-                    if (status != Mad.BAD_VERSION && status != Mad.UNSUPPORTED_ATTRIBUTE) {
-                        reply = Arrays.copyOf(reply, Math.max(reply.length, Mad.BYTES));
-                        System.arraycopy(mad, 0, reply, 0, managementClass == Sa.CLASS ? Sa.AT : Mad.HEADER.bytes());
-                        Mad.METHOD.set(reply, 0, managementClass == Sa.CLASS ? Sa.GET_TABLE : Mad.SET);
-                        Mad.TRANSACTION.set(reply, 0, 0);
-                        found.add(List.of(get, Step.PAUSE, send(script, agent, to, reply)));
+                    byte[] reply = askWell(script, agent, to, mad);
+                    if (reply != null) {
+                        found.add(List.of(
+                                send(script, agent, to, mad), Step.PAUSE, send(script, agent, to, sequel(mad, reply))));
+                        if (kind == FabricKind.OMNI_PATH && managementClass == Mad.CLASS_SUBNET) {
+                            found.add(List.of(send(script, agent, to, aggregate(sequel(mad, reply)))));
+                        }
                     }
                 }
             }
         }
         script.program.exit();
         return found;
+    }
+
+    /** Gives the request a modifier that the agent takes, if there is one. Null if the attribute is unknown. */
+    private static byte[] askWell(Script script, int agent, int lid, byte[] mad) throws KernelException {
+        byte[] reply = null;
+        for (int modifier : MODIFIERS) {
+            Mad.MODIFIER.set(mad, 0, modifier);
+            reply = ask(script, send(script, agent, lid, mad));
+            int status = reply == null ? Mad.BAD_VERSION : Mad.STATUS.get(reply, 0);
+            if (status == Mad.BAD_VERSION || status == Mad.UNSUPPORTED_ATTRIBUTE) {
+                return null;
+            } else if (status != Mad.INVALID_VALUE) {
+                break;
+            }
+        }
+        return reply;
+    }
+
+    /** A Set of what a Get has returned, or for the SA a query by the first fields of that. */
+    private static byte[] sequel(byte[] get, byte[] reply) {
+        byte[] mad = Arrays.copyOf(reply, Math.max(reply.length, Mad.BYTES));
+        boolean forSa = Mad.CLASS.get(get, 0) == Sa.CLASS;
+        System.arraycopy(get, 0, mad, 0, forSa ? Sa.AT : Mad.HEADER.bytes());
+        Mad.METHOD.set(mad, 0, forSa ? Sa.GET_TABLE : Mad.SET);
+        Mad.TRANSACTION.set(mad, 0, 0);
+        if (forSa) {
+            Sa.COMPONENTS.set(mad, 0, 1);
+        }
+        return mad;
+    }
+
+    private static byte[] aggregate(byte[] single) {
+        int dataAt = DirectedRoute.omniPathDataAt(Mad.CLASS_SUBNET);
+        int flits = Math.min(127, (single.length - dataAt) / Long.BYTES);
+        int innerAt = dataAt + OpaSmp.SEGMENT.bytes();
+        byte[] mad = Arrays.copyOf(single, innerAt + flits * Long.BYTES);
+        System.arraycopy(single, dataAt, mad, innerAt, flits * Long.BYTES);
+        OpaSmp.SEGMENT_ATTRIBUTE.set(mad, dataAt, Mad.ATTRIBUTE.get(single, 0));
+        OpaSmp.SEGMENT_MODIFIER.set(mad, dataAt, Mad.MODIFIER.get(single, 0));
+        OpaSmp.SEGMENT_FLITS.set(mad, dataAt, flits);
+        Mad.ATTRIBUTE.set(mad, 0, OpaSmp.AGGREGATE);
+        Mad.MODIFIER.set(mad, 0, 1);
+        return mad;
     }
 
     private static byte[] get(FabricKind kind, int managementClass, int attribute, int lid) {
@@ -175,7 +221,10 @@ final class MadTargets extends ProgramTarget<Object> {
         if (omniPath) {
             Mad.BASE_VERSION.set(mad, 0, Mad.OMNI_PATH_VERSION);
             Mad.CLASS_VERSION.set(mad, 0, Mad.OMNI_PATH_VERSION);
-            Mad.MODIFIER.set(mad, 0, 1 << 24);
+        }
+        if (managementClass == Mad.CLASS_PERFORMANCE) {
+            // Port 1, by its number or as the last byte of a mask.
+            mad[omniPath ? Mad.HEADER.bytes() + 31 : Mad.DATA_AT + 1] = (byte) (omniPath ? 2 : 1);
         }
         if (managementClass == Mad.CLASS_DIRECTED) {
             Mad.HOP_COUNT.set(mad, 0, lid == LIDS.getFirst() ? 2 : 1);

@@ -69,6 +69,10 @@ final class Program implements Machine, Caller {
         cluster = new Cluster(
                 new Engine(), ClusterOptions.of(TopologySpec.parse("star:2")).withKind(kind), Engine.MICROSECOND);
         cluster.giveAddresses(NETWORK);
+        if (kind == FabricKind.ROCE) {
+            // As on the real network, where any packet may come.
+            cluster.hosts().getFirst().adapter().transport().expectRealPeers(24);
+        }
         cluster.hosts().forEach(host -> kernels.add(new HostKernel(cluster.engine(), this, host)));
     }
 
