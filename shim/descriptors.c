@@ -10,6 +10,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+enum { PAUSE_WHEN_GONE_US = 100000 };
+
 static struct file files[MAX_FDS];
 static int files_limit;
 
@@ -72,6 +74,11 @@ static ssize_t read_record(int fd, void *buffer, size_t size) {
             return result;
         }
         result = call_fabric(OP_READ, fd, buffer, size, 0);
+        /* OpenSM logs this failure and tries again, for ever. Unchecked, that fills a disk in minutes. */
+        if (result < 0 && fabric_gone) {
+            usleep(PAUSE_WHEN_GONE_US);
+            errno = EIO;
+        }
         if (result >= 0 || errno != EAGAIN) {
             return result;
         }
