@@ -8,7 +8,10 @@
 
 enum { INLINE_BYTES = 1024, MESSAGE_PARTS = 4, FIRST_GROUP_LID = 0xC001 };
 
+enum kind { PD, CQ, QP, SRQ, REGION, WINDOW, ADDRESS_HANDLE };
+
 static struct ibv_cq *cq;
+static struct ibv_srq *shared;
 
 static struct ibv_qp *create_qp(enum ibv_qp_type type, struct ibv_qp_cap cap) {
     return ibv_create_qp(device.pd, &(struct ibv_qp_init_attr) {.send_cq = cq, .recv_cq = cq, .cap = cap, .qp_type = type});
@@ -42,36 +45,41 @@ static void check_sizes(const struct ibv_device_attr *most, int beyond) {
     expect_equal("CQ", grants_cq(most->max_cqe + beyond), !beyond);
 }
 
-static void *create_object(int kind) {
+static void *create_object(enum kind kind) {
     switch (kind) {
-    case 0: return ibv_alloc_pd(device.context);
-    case 1: return ibv_create_cq(device.context, 1, NULL, NULL, 0);
-    case 2: return create_qp(IBV_QPT_RC, (struct ibv_qp_cap) {0});
-    case 3: return ibv_create_srq(device.pd, &(struct ibv_srq_init_attr) {.attr = {1, 1}});
-    case 4: return ibv_reg_mr(device.pd, &cq, 1, 0);
-    case 5: return ibv_alloc_mw(device.pd, IBV_MW_TYPE_1);
-    default: return ibv_create_ah(device.pd, &(struct ibv_ah_attr) {.dlid = 1, .port_num = PORT_NUMBER});
+    case PD: return ibv_alloc_pd(device.context);
+    case CQ: return ibv_create_cq(device.context, 1, NULL, NULL, 0);
+    case QP:
+        // A receive queue of its own would be a second mapping, and Linux allows a process 65,530.
+        return ibv_create_qp(
+            device.pd, &(struct ibv_qp_init_attr) {.send_cq = cq, .recv_cq = cq, .srq = shared, .qp_type = IBV_QPT_RC});
+    case SRQ: return ibv_create_srq(device.pd, &(struct ibv_srq_init_attr) {.attr = {1, 1}});
+    case REGION: return ibv_reg_mr(device.pd, &cq, 1, 0);
+    case WINDOW: return ibv_alloc_mw(device.pd, IBV_MW_TYPE_1);
+    case ADDRESS_HANDLE: return ibv_create_ah(device.pd, &(struct ibv_ah_attr) {.dlid = 1, .port_num = PORT_NUMBER});
     }
+    abort();
 }
 
-static int destroy_object(int kind, void *object) {
+static int destroy_object(enum kind kind, void *object) {
     switch (kind) {
-    case 0: return ibv_dealloc_pd(object);
-    case 1: return ibv_destroy_cq(object);
-    case 2: return ibv_destroy_qp(object);
-    case 3: return ibv_destroy_srq(object);
-    case 4: return ibv_dereg_mr(object);
-    case 5: return ibv_dealloc_mw(object);
-    default: return ibv_destroy_ah(object);
+    case PD: return ibv_dealloc_pd(object);
+    case CQ: return ibv_destroy_cq(object);
+    case QP: return ibv_destroy_qp(object);
+    case SRQ: return ibv_destroy_srq(object);
+    case REGION: return ibv_dereg_mr(object);
+    case WINDOW: return ibv_dealloc_mw(object);
+    case ADDRESS_HANDLE: return ibv_destroy_ah(object);
     }
+    abort();
 }
 
-// The program has a protection domain and a CQ already.
+// The program has a protection domain, a CQ and an SRQ already.
 static void check_counts(const struct ibv_device_attr *most) {
     const struct {
         const char *name;
         int room;
-    } kinds[] = {{"PDs", most->max_pd - 1}, {"CQs", most->max_cq - 1}, {"QPs", most->max_qp}, {"SRQs", most->max_srq},
+    } kinds[] = {{"PDs", most->max_pd - 1}, {"CQs", most->max_cq - 1}, {"QPs", most->max_qp}, {"SRQs", most->max_srq - 1},
                  {"regions", most->max_mr}, {"windows", most->max_mw}, {"address handles", most->max_ah}};
     for (int kind = 0; kind < (int) COUNT_OF(kinds); kind++) {
         begin_step("%d %s", kinds[kind].room, kinds[kind].name);
@@ -159,6 +167,8 @@ void check_limits(void) {
     check_sizes(&most, 1);
     check_message();
     check_groups(&most);
+    shared = require_created("ibv_create_srq", create_object(SRQ));
     check_counts(&most);
+    require_success("ibv_destroy_srq", ibv_destroy_srq(shared));
     require_success("ibv_destroy_cq", ibv_destroy_cq(cq));
 }
