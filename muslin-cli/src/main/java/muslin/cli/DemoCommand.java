@@ -66,7 +66,8 @@ final class DemoCommand implements Callable<Integer> {
         }
         runPair(fabric, client, "Sends, with the data checked", pingpong);
         runPair(fabric, client, "RDMA write bandwidth", List.of("ib_write_bw", "-F", "-n", "50000"));
-        runPair(fabric, client, "RDMA write latency", List.of("ib_write_lat", "-F", "-n", "50000"));
+        // For a time, since on a busy machine each round trip may wait for a time slice.
+        runPair(fabric, client, "RDMA write latency", List.of("ib_write_lat", "-F", "-D", "1"));
     }
 
     private static void runPair(Fabric fabric, String client, String title, List<String> tool)

@@ -48,7 +48,10 @@ public final class Main {
 
     private Main() {}
 
-    public static void main(String[] arguments) {
+    public static void main(String[] typed) {
+        String[] arguments = typed.length == 0 || !typed[0].equals("help")
+                ? typed
+                : typed.length == 1 ? new String[] {"--help"} : new String[] {typed[1], "--help"};
         // A broken model must not linger half alive. The undertaker tells the programs and removes the files.
         Thread.setDefaultUncaughtExceptionHandler((_, bug) -> {
             explainCrash(bug);

@@ -199,6 +199,24 @@ class LifecycleTest {
         assertTrue(stage.run("muslin " + command + " --help").startsWith("Usage: muslin " + command));
     }
 
+    @Test
+    void openSmThatOutlivesTheFabricDoesNotFloodItsLog() {
+        String failures = stage.run("""
+        muslin up --detach --sm none >/dev/null
+        muslin on node1 opensm -d2 -f outliving.log >/dev/null &
+        until grep -qs 'SUBNET UP' outliving.log; do sleep 0.1; done
+        muslin down
+        until grep -q 'recv error' outliving.log; do sleep 0.1; done
+        sleep 0.5; kill -KILL $!; grep -c 'recv error' outliving.log
+        """);
+        assertTrue(Integer.parseInt(failures.strip()) < 1000, failures);
+    }
+
+    @Test
+    void helpIsACommandToo() {
+        assertTrue(stage.run("muslin help run").startsWith("Usage: muslin run"));
+    }
+
     @ParameterizedTest
     @CsvSource({"demo, ib_write_lat", "demo --built-in, arrived intact"})
     void theDemoShowsTrafficAndItsCounters(String arguments, String traffic) {

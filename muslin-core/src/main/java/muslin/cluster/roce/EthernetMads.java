@@ -31,6 +31,10 @@ final class EthernetMads implements MadPort {
             refuse("RoCE has no subnet management");
             return;
         }
+        if (mad.route().global() == null) {
+            refuse("it is addressed by LID, and RoCE has no LIDs and no management agents");
+            return;
+        }
         try {
             router.send(mad.via(port.address().addressing().resolve(mad.route(), port.address())));
         } catch (Addressing.NoRouteException refusal) {
