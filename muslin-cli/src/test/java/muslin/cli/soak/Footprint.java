@@ -22,7 +22,7 @@ record Footprint(long heapKib, long residentKib, long descriptors, long mappings
                 stage.run("""
                         set -eo pipefail; cd /proc/%d
                         muslin why --clear >/dev/null
-                        "$JAVA_HOME/bin/jcmd" %1$d GC.class_histogram | awk '$1 == "Total" { print int($3 / 1024) }'
+                        "$JAVA_HOME/bin/jcmd" %1$d GC.class_histogram | awk '/^ *[0-9]+: / && !/Filler/ { sum += $3 } END { print int(sum / 1024) }'
                         awk '$1 == "RssAnon:" { print $2 }' status
                         ls fd | wc -l; wc -l <maps; ls task | wc -l""".formatted(pid)).lines().mapToLong(Long::parseLong).toArray();
         return new Footprint(figures[0], figures[1], figures[2], figures[3], figures[4]);
