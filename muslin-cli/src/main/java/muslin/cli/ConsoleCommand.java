@@ -8,7 +8,6 @@ import java.io.Console;
 import java.io.IOException;
 import java.io.InputStreamReader;
 import java.io.PrintWriter;
-import java.io.Reader;
 import java.nio.channels.SocketChannel;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -98,12 +97,18 @@ final class ConsoleCommand extends FabricCommand {
     }
 
     /** Null at the end. A line might never end, so reading stops once it is too long. */
-    private static @Nullable String nextLine(Reader input) {
+    private static @Nullable String nextLine(BufferedReader input) {
         var line = new StringBuilder();
         try {
             for (int next = input.read(); next != '\n' && line.length() <= MAX_LINE_CHARACTERS; next = input.read()) {
                 if (next < 0) {
                     return line.isEmpty() ? null : line.toString();
+                } else if (next == '\r') {
+                    input.mark(1);
+                    if (input.read() != '\n') {
+                        input.reset();
+                    }
+                    break;
                 }
                 line.append((char) next);
             }
