@@ -25,7 +25,7 @@ import org.snakeyaml.engine.v2.api.DumpSettings;
 
 /** Muslin's own topology format. */
 public final class TopologyYaml {
-    private static final Pattern WITH_PORT = Pattern.compile("(.+):\\s*(\\d{1,9})");
+    private static final Pattern WITH_PORT = Pattern.compile("(?s)(.+):\\s*(\\d{1,9})");
     private static final String NAME = "name";
     private static final String DESCRIPTION = "description";
     private static final String PORTS = "ports";
