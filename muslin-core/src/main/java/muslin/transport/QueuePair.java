@@ -41,7 +41,9 @@ public final class QueuePair {
     private final Timer lateFailure;
     private final Timer sweep;
     private Service service;
-    private @Nullable TransportPort arrivalPort;
+    private @Nullable TransportPort port;
+private int portNumber;
+private @Nullable TransportPort arrivalPort;
     private @Nullable Cause errorCause;
     private Cause lateCause = Cause.NONE;
     private long sweepPs;
@@ -100,8 +102,11 @@ public final class QueuePair {
     }
 
     public TransportPort port() {
-        return transport.port(attributes.port);
-    }
+        if (port == null || portNumber != attributes.port) {
+    port = transport.port(attributes.port);
+    portNumber = attributes.port;
+}
+return port; }
 
     public Addressing addressing() {
         return port().address().addressing();

@@ -42,7 +42,8 @@ public final class Packet extends Event {
 
     private final PacketPool pool;
     private boolean pooled;
-    private int bthAt;
+    private Opcode opcode = Opcode.UNKNOWN;
+private int bthAt;
     private int headerBytes;
     private int payloadBytes;
     private byte[] held = NO_BYTES;
@@ -57,13 +58,14 @@ public final class Packet extends Event {
     }
 
     /** Lays out blank headers for the opcode and fills in the fields that follow from the lengths. */
-    public void format(int opcode, boolean global, int payloadLength) {
+    public void format(int code, boolean global, int payloadLength) {
+opcode = Opcode.of(code);
         pooled = false;
         sourceQpn = 0;
         channel = NO_CHANNEL;
         System.arraycopy(BLANK_HEADERS, 0, headers, 0, MAX_HEADER_BYTES);
         bthAt = global ? Lrh.BYTES + Grh.BYTES : Lrh.BYTES;
-        headerBytes = extensionAt() + Opcode.of(opcode).extensionBytes();
+        headerBytes = extensionAt() + opcode.extensionBytes();
         payloadBytes = payloadLength;
         int pad = -payloadLength & 3;
         int bytes = headerBytes + payloadLength + pad + ICRC_BYTES;
@@ -74,7 +76,7 @@ public final class Packet extends Event {
             Grh.NEXT_HEADER.set(headers, Lrh.BYTES, Grh.NEXT_IS_BTH);
             Grh.PAYLOAD_BYTES.set(headers, Lrh.BYTES, bytes - bthAt);
         }
-        Bth.OPCODE.set(headers, bthAt, opcode);
+        Bth.OPCODE.set(headers, bthAt, code);
         Bth.PAD.set(headers, bthAt, pad);
     }
 
@@ -105,7 +107,7 @@ public final class Packet extends Event {
     }
 
     public Opcode opcode() {
-        return Opcode.of(Bth.OPCODE.get(headers, bthAt));
+        return opcode;
     }
 
     public int psn() {
