@@ -39,4 +39,6 @@ configure_mpi() {
     default_to OMPI_MCA_mtl ^psm,psm2,ofi
     default_to OMPI_MCA_opal_common_ucx_devices any
     default_to UCX_TLS rc_verbs,ud_verbs,sm,self
+    # Regions need no shielding from fork here, and it would split their mappings and so keep them off huge pages.
+    default_to UCX_IB_FORK_INIT n
 }

@@ -19,7 +19,9 @@ final class PageMoves {
     private static final long PAGE_BYTES = 4096;
     private static final long HUGE_PAGE_BYTES = 2 << 20;
 
-    /** Bounds the time that a registration takes, and the memory that it brings in. */
+    private static final long LARGE_BYTES = 256 << 10;
+
+/** Bounds the time that a registration takes, and the memory that it brings in. */
     private static final long MAX_COLLAPSED_BYTES = 256 << 20;
 
     // For the life of the process, so that one which registers for each message does not go on paying for moves.
@@ -197,7 +199,7 @@ final class PageMoves {
             bytesLeft -= beingShared.span.bytes();
             order(ShimProtocol.PAGES_SHARE, beingShared);
         } else if (toCollapse != null) {
-            Span pages = toCollapse.inner(HUGE_PAGE_BYTES);
+            Span pages = withNeighbours(toCollapse).inner(HUGE_PAGE_BYTES);
             toCollapse = null;
             if (pages.bytes() > 0) {
                 mailbox.orderPages(
@@ -208,7 +210,19 @@ final class PageMoves {
         }
     }
 
-    private void takeBackUnused() {
+    /** A large region's ends are worth a huge page too, where the program has plain memory for the rest of it. */
+private Span withNeighbours(Span region) {
+    if (region.bytes() < LARGE_BYTES) {
+        return region;
+    }
+    long first = region.start & -HUGE_PAGE_BYTES;
+    long last = (region.end - 1) & -HUGE_PAGE_BYTES;
+    return new Span(
+            map.covers(first, HUGE_PAGE_BYTES, PageMoves::isPlain) ? first : region.start,
+            map.covers(last, HUGE_PAGE_BYTES, PageMoves::isPlain) ? last + HUGE_PAGE_BYTES : region.end);
+}
+
+private void takeBackUnused() {
         for (int i = 0; i < shares.size(); i++) {
             if (shares.get(i).regions == 0) {
                 Share unused = shares.remove(i--);
