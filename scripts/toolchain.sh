@@ -21,7 +21,7 @@ simulate_options=(
     # A large fabric's time goes into cache misses: keep its objects small, on few pages, and where they were made.
     -Xms128m -Xmn96m -XX:+UseTransparentHugePages -XX:+UseCompactObjectHeaders
     # A run is short, and compiling the packet path into a few huge methods would take much of it.
-    -XX:FreqInlineSize=100
+    -XX:FreqInlineSize=200
 )
 
 is_jdk_25() {

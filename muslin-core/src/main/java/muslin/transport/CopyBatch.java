@@ -60,7 +60,11 @@ public final class CopyBatch {
         return size <= BULK_COPIES;
     }
 
-    Copy addCopy(Dma.Stream stream, ScatterList source, long from, HostMemory target, long to, int length) {
+    boolean onlyReports(int count) {
+    return size == 0 && sequels.size() == count;
+}
+
+Copy addCopy(Dma.Stream stream, ScatterList source, long from, HostMemory target, long to, int length) {
         Copy last = stream.last;
         if (last != null
                 && !last.endsMessage

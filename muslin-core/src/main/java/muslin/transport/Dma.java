@@ -40,7 +40,10 @@ public final class Dma extends Event {
         }
     }
 
-    private final Engine engine;
+    /** With no copy to wait for, so many completions go out at once, and the program can post more meanwhile. */
+private static final int PROMPT_SEQUELS = 16;
+
+private final Engine engine;
     private final long holdPs;
     private final ArrayDeque<CopyBatch> submitted = new ArrayDeque<>();
     private final ArrayDeque<CopyBatch> spares = new ArrayDeque<>();
@@ -117,7 +120,10 @@ public final class Dma extends Event {
 
     void then(Sequel sequel) {
         batch.addSequel(sequel);
-        hold();
+hold();
+if (batch.onlyReports(PROMPT_SEQUELS) && submitted.isEmpty()) {
+    engine.scheduleBy(this, engine.nowPs());
+}
     }
 
     /** Makes room for one more packet. Call it before handling each. */

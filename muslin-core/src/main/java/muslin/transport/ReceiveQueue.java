@@ -43,7 +43,7 @@ final class ReceiveQueue {
     /** The receive being filled, or else the next posted one, or else null. */
     @Nullable
     ReceiveRequest claim() {
-        if (current == null && ring.waiting() > 0) {
+        if (current == null && ring.hasWaiting()) {
             ReceiveRequest spare = spares.pollLast();
             current = spare == null
                     ? new ReceiveRequest(qp, ring instanceof SharedReceiveQueue shared ? shared.domain : qp.domain)

@@ -34,7 +34,7 @@ final class SendQueue {
     /** Appends the next posted request, if there is one. */
     @Nullable
     SendRequest fetch() {
-        if (ring.waiting() == 0) {
+        if (!ring.hasWaiting()) {
             return null;
         }
         SendRequest request = spare == null ? new SendRequest(qp) : spare;
