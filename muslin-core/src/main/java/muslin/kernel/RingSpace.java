@@ -31,7 +31,13 @@ final class RingSpace {
     }
 
     static long usedBytes(MemorySegment area) {
-        return Math.min(area.get(JAVA_LONG, 0), area.byteSize());
+        long word = area.get(JAVA_LONG, 0);
+        return word == sealed((int) word) ? Math.min((long) (int) word * Ring.PAGE_BYTES, area.byteSize()) : 0;
+    }
+
+    /** Reading an unused page would bring it in, so a count that the program has scribbled on must not be believed. */
+    private static long sealed(int pages) {
+        return (long) (pages * 0x9E37_79B9) << Integer.SIZE | pages;
     }
 
     Ring allocate(int entries, int entryBytes) throws KernelException {
@@ -60,7 +66,7 @@ final class RingSpace {
             KernelException.require(end + bytes <= BYTES, Errno.ENOMEM, "the context's queues take too much memory");
             offset = end;
             end += bytes;
-            area.memory().set(JAVA_LONG, 0, end);
+            area.memory().set(JAVA_LONG, 0, sealed((int) (end / Ring.PAGE_BYTES)));
         }
         return Ring.format(area.memory(), offset, id, slotShift, mask);
     }

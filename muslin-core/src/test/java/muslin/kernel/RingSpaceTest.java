@@ -68,6 +68,13 @@ class RingSpaceTest {
         assertEquals(ENTRIES, entries(completions.ring));
     }
 
+    @Test
+    void aScribbledSizeIsNotBelieved() {
+        assertEquals(2 * Ring.PAGE_BYTES, RingSpace.usedBytes(memory));
+        memory.asSlice(0, Long.BYTES).fill((byte) 0x5A);
+        assertEquals(0, RingSpace.usedBytes(memory));
+    }
+
     private static List<Integer> entries(Ring of) {
         var found = new ArrayList<Integer>();
         byte[] entry = new byte[1];
