@@ -25,7 +25,7 @@ abstract class PostingRing<R extends WorkRequest> implements RequestRing<R> {
     private final int fixedBytes;
     private final int maxEntries;
     private int fetched;
-private int known;
+    private int known;
     private int released;
 
     PostingRing(Ring ring, @Nullable CqObject completions, int fixedBytes, int maxEntries) {
@@ -45,20 +45,20 @@ private int known;
     }
 
     /** The program's index is in the other core's cache, so it is read only when the known requests are used up. */
-@Override
-public final boolean hasWaiting() {
-    if (known == 0) {
-        known = waiting();
+    @Override
+    public final boolean hasWaiting() {
+        if (known == 0) {
+            known = waiting();
+        }
+        return known > 0;
     }
-    return known > 0;
-}
 
-@Override
-public final void fetch(R into) {
+    @Override
+    public final void fetch(R into) {
         ring.read(fetched, 0, copy, 0, fixedBytes + Math.min(1, maxEntries) * ENTRY_BYTES);
         parse(into);
         fetched = ring.next(fetched);
-known = Math.max(0, known - 1);
+        known = Math.max(0, known - 1);
     }
 
     final void addEntries(R into, long count) {
@@ -96,7 +96,7 @@ known = Math.max(0, known - 1);
     public final void clear() {
         fetched = ring.producer();
         released = fetched;
-known = 0;
+        known = 0;
         ring.publishConsumer(released, 0);
     }
 }

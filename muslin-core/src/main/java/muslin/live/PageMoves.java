@@ -21,7 +21,7 @@ final class PageMoves {
 
     private static final long LARGE_BYTES = 256 << 10;
 
-/** Bounds the time that a registration takes, and the memory that it brings in. */
+    /** Bounds the time that a registration takes, and the memory that it brings in. */
     private static final long MAX_COLLAPSED_BYTES = 256 << 20;
 
     // For the life of the process, so that one which registers for each message does not go on paying for moves.
@@ -211,18 +211,18 @@ final class PageMoves {
     }
 
     /** A large region's ends are worth a huge page too, where the program has plain memory for the rest of it. */
-private Span withNeighbours(Span region) {
-    if (region.bytes() < LARGE_BYTES) {
-        return region;
+    private Span withNeighbours(Span region) {
+        if (region.bytes() < LARGE_BYTES) {
+            return region;
+        }
+        long first = region.start & -HUGE_PAGE_BYTES;
+        long last = (region.end - 1) & -HUGE_PAGE_BYTES;
+        return new Span(
+                map.covers(first, HUGE_PAGE_BYTES, PageMoves::isPlain) ? first : region.start,
+                map.covers(last, HUGE_PAGE_BYTES, PageMoves::isPlain) ? last + HUGE_PAGE_BYTES : region.end);
     }
-    long first = region.start & -HUGE_PAGE_BYTES;
-    long last = (region.end - 1) & -HUGE_PAGE_BYTES;
-    return new Span(
-            map.covers(first, HUGE_PAGE_BYTES, PageMoves::isPlain) ? first : region.start,
-            map.covers(last, HUGE_PAGE_BYTES, PageMoves::isPlain) ? last + HUGE_PAGE_BYTES : region.end);
-}
 
-private void takeBackUnused() {
+    private void takeBackUnused() {
         for (int i = 0; i < shares.size(); i++) {
             if (shares.get(i).regions == 0) {
                 Share unused = shares.remove(i--);

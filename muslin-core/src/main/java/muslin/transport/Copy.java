@@ -18,6 +18,9 @@ final class Copy {
     HostMemory target;
     long targetAddress;
     int length;
+    /** A bit for each end that lies in a window. */
+    int windows;
+
     int stagedAt;
     boolean endsMessage;
 

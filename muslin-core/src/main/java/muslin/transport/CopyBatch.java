@@ -61,14 +61,17 @@ public final class CopyBatch {
     }
 
     boolean onlyReports(int count) {
-    return size == 0 && sequels.size() == count;
-}
+        return size == 0 && sequels.size() == count;
+    }
 
-Copy addCopy(Dma.Stream stream, ScatterList source, long from, HostMemory target, long to, int length) {
+    /** A copy across a window's edge would take the slow way whole, so only those with the same windows join. */
+    Copy addCopy(
+            Dma.Stream stream, ScatterList source, long from, HostMemory target, long to, int length, int windows) {
         Copy last = stream.last;
         if (last != null
                 && !last.endsMessage
                 && last.source == source
+                && last.windows == windows
                 && last.sourceAddress + last.length == from
                 && last.targetAddress + last.length == to) {
             last.length += length;
@@ -78,6 +81,7 @@ Copy addCopy(Dma.Stream stream, ScatterList source, long from, HostMemory target
         Copy copy = append(stream, source, target, to, length);
         copy.sourceMemory = source.memory();
         copy.sourceAddress = from;
+        copy.windows = windows;
         return copy;
     }
 

@@ -41,9 +41,12 @@ public final class Dma extends Event {
     }
 
     /** With no copy to wait for, so many completions go out at once, and the program can post more meanwhile. */
-private static final int PROMPT_SEQUELS = 16;
+    private static final int PROMPT_SEQUELS = 16;
 
-private final Engine engine;
+    /** A longer message outgrows the caches, and then goes faster in long copies that a helper can share. */
+    private static final long CACHED_BYTES = 4 << 20;
+
+    private final Engine engine;
     private final long holdPs;
     private final ArrayDeque<CopyBatch> submitted = new ArrayDeque<>();
     private final ArrayDeque<CopyBatch> spares = new ArrayDeque<>();
@@ -87,12 +90,15 @@ private final Engine engine;
             boolean last = endsMessage && done == length;
             long sourceAddress = source.address(sourcePiece, from);
             long targetAddress = target.address(targetPiece, to);
-            Window into = openWindow(stream, target, targetAddress, bytes);
-            Window outOf = into == null ? null : source.memory().window(sourceAddress, bytes);
+            Window into = target.memory().window(targetAddress, bytes);
+            Window outOf = source.memory().window(sourceAddress, bytes);
             if (into == null
                     || outOf == null
+                    || !mayBypass(stream, target)
                     || !into.receive(targetAddress, outOf.bytes(), sourceAddress - outOf.address(), bytes, last)) {
-                batch.addCopy(stream, source, sourceAddress, target.memory(), targetAddress, bytes).endsMessage = last;
+                int windows = (into == null ? 0 : 1) | (outOf == null ? 0 : 2);
+                batch.addCopy(stream, source, sourceAddress, target.memory(), targetAddress, bytes, windows)
+                        .endsMessage = last;
             }
         }
         hold();
@@ -104,7 +110,7 @@ private final Engine engine;
             int bytes = target.span(piece, offset + done, length - done);
             long address = target.address(piece, offset + done);
             boolean last = endsMessage && done + bytes == length;
-            Window into = openWindow(stream, target, address, bytes);
+            Window into = mayBypass(stream, target) ? target.memory().window(address, bytes) : null;
             if (into == null || !into.receive(address, data, at + done, bytes, last)) {
                 batch.addBytes(stream, data, at + done, target.memory(), address, bytes).endsMessage = last;
             }
@@ -113,17 +119,17 @@ private final Engine engine;
         hold();
     }
 
-    /** Null if the bytes cannot be written here and now. */
-    private static @Nullable Window openWindow(Stream stream, ScatterList target, long address, int bytes) {
-        return stream.waiting > 0 || stream.skipping ? null : target.memory().window(address, bytes);
+    /** Whether bytes may be written here and now, without a batch. */
+    private static boolean mayBypass(Stream stream, ScatterList target) {
+        return stream.waiting == 0 && !stream.skipping && target.length() <= CACHED_BYTES;
     }
 
     void then(Sequel sequel) {
         batch.addSequel(sequel);
-hold();
-if (batch.onlyReports(PROMPT_SEQUELS) && submitted.isEmpty()) {
-    engine.scheduleBy(this, engine.nowPs());
-}
+        hold();
+        if (batch.onlyReports(PROMPT_SEQUELS) && submitted.isEmpty()) {
+            engine.scheduleBy(this, engine.nowPs());
+        }
     }
 
     /** Makes room for one more packet. Call it before handling each. */

@@ -42,8 +42,8 @@ public final class QueuePair {
     private final Timer sweep;
     private Service service;
     private @Nullable TransportPort port;
-private int portNumber;
-private @Nullable TransportPort arrivalPort;
+    private int portNumber;
+    private @Nullable TransportPort arrivalPort;
     private @Nullable Cause errorCause;
     private Cause lateCause = Cause.NONE;
     private long sweepPs;
@@ -103,10 +103,11 @@ private @Nullable TransportPort arrivalPort;
 
     public TransportPort port() {
         if (port == null || portNumber != attributes.port) {
-    port = transport.port(attributes.port);
-    portNumber = attributes.port;
-}
-return port; }
+            port = transport.port(attributes.port);
+            portNumber = attributes.port;
+        }
+        return port;
+    }
 
     public Addressing addressing() {
         return port().address().addressing();

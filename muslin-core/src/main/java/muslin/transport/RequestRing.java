@@ -5,9 +5,9 @@ public interface RequestRing<R extends WorkRequest> {
     /** Requests posted and not yet fetched. */
     int waiting();
 
-default boolean hasWaiting() {
-    return waiting() > 0;
-}
+    default boolean hasWaiting() {
+        return waiting() > 0;
+    }
 
     /** Copies the next waiting request. */
     void fetch(R into);

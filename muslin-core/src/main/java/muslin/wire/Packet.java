@@ -43,7 +43,7 @@ public final class Packet extends Event {
     private final PacketPool pool;
     private boolean pooled;
     private Opcode opcode = Opcode.UNKNOWN;
-private int bthAt;
+    private int bthAt;
     private int headerBytes;
     private int payloadBytes;
     private byte[] held = NO_BYTES;
@@ -59,7 +59,7 @@ private int bthAt;
 
     /** Lays out blank headers for the opcode and fills in the fields that follow from the lengths. */
     public void format(int code, boolean global, int payloadLength) {
-opcode = Opcode.of(code);
+        opcode = Opcode.of(code);
         pooled = false;
         sourceQpn = 0;
         channel = NO_CHANNEL;
