@@ -33,10 +33,12 @@ public final class Benchmark {
 
     private void run(int rounds) {
         stage.compile("copy-limit");
+        stage.compile("second-thread", "-shared", "-fPIC", "-lpthread");
         stage.compile("cm-connections", "-lrdmacm", "-libverbs");
         stage.compile("register-time", "-libverbs");
         for (int round = 0; round < rounds; round++) {
             startUp();
+            cold();
         }
         var collectives = new Collectives(stage, table);
         stage.run("muslin up --detach -t star:8");
@@ -78,6 +80,27 @@ public final class Benchmark {
         for (String tool : tools) {
             double own = perftest(tool + " -N -s " + bytes, messages, bytes).gigabytesPerSecond();
             table.add(tool + " " + size, "GB/s", own, tcp, twoCopies);
+        }
+        if (tools.contains("ib_write_bw")) {
+            String threaded = "sh -c 'LD_PRELOAD=$LD_PRELOAD:$(command -v second-thread) exec \"$@\"' - ib_write_bw";
+            double own = perftest(threaded + " -N -s " + bytes, messages, bytes).gigabytesPerSecond();
+            table.add("ib_write_bw " + size + ", two threads", "GB/s", own, tcp, twoCopies);
+        }
+    }
+
+    /** With perftest's default counts, each on a fabric that has carried nothing yet. */
+    private void cold() {
+        if (selected("cold")) {
+            stage.run("muslin up --detach");
+            table.add(
+                    "cold ib_write_bw 64 KiB",
+                    "GB/s",
+                    perftest("ib_write_bw", 5000, 65536).gigabytesPerSecond());
+            stage.run("muslin down && muslin up --detach");
+            Perftest result = perftest("ib_write_lat -s 8", 1000, 8);
+            table.add("cold ib_write_lat 8 B, median", "us", result.medianMicros());
+            table.add("cold ib_write_lat 8 B, 99th percentile", "us", result.percentile99Micros());
+            stage.run("muslin down");
         }
     }
 

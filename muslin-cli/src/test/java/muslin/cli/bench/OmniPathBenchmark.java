@@ -20,6 +20,9 @@ public final class OmniPathBenchmark {
     private static final Pattern SWEEP =
             Pattern.compile("DISCOVERY CYCLE END.* (\\d+) packets, (\\d+) retries, ([\\d.]+) sec sweep");
     private static final int MOST_HOSTS_IN_TWO_LEVELS = 1152;
+    /** By the last start of the manager, the fabric's JIT is warm. */
+    private static final int STARTS = 4;
+
     private static final int PERFTEST_PORT = 18515;
 
     private final Stage stage;
@@ -59,15 +62,26 @@ public final class OmniPathBenchmark {
         }
     }
 
-    /** The CPU times are those between the lines of the log that start and end the sweep. */
     private void sweep(int hosts) {
         int radix = hosts <= 128 ? 16 : 48;
         Running fabric = stage.start("exec muslin up --kind omni-path --sm none -t fat-tree:radix=%d,levels=%d,hosts=%d"
                 .formatted(radix, hosts <= MOST_HOSTS_IN_TWO_LEVELS ? 2 : 3, hosts));
         fabric.awaitOutput("is up");
         Path log = Path.of(stage.run("echo $MUSLIN_TMPDIR/*").strip(), "sm/node1/log");
-        Running starting = stage.start("muslin sm opa-fm");
         ProcessHandle muslin = ProcessHandle.of(fabric.pid()).orElseThrow();
+        for (int start = 1; start <= STARTS; start++) {
+            String name = hosts + " hosts, start " + start + ": ";
+            Map<String, Double> figures = timeManager(muslin, log);
+            if (start == 1 || start == STARTS) {
+                figures.forEach((row, figure) -> add(name + row, figure));
+            }
+        }
+        stage.run("muslin down");
+    }
+
+    /** The CPU times are those between the lines of the log that start and end the sweep. */
+    private Map<String, Double> timeManager(ProcessHandle muslin, Path log) {
+        Running starting = stage.start("muslin sm opa-fm");
         Running.await(() -> read(log).contains("Using: HFI"), starting::toString);
         ProcessHandle manager = muslin.children()
                 .filter(child -> child.info().command().orElse("").endsWith("/sm"))
@@ -81,13 +95,17 @@ public final class OmniPathBenchmark {
         managers += cpuSeconds(manager);
         starting.succeed();
         MatchResult sweep = SWEEP.matcher(read(log)).results().findFirst().orElseThrow();
-        stage.run("muslin down");
-        add(hosts + " hosts: opa-fm's first sweep, s", Double.parseDouble(sweep.group(3)));
-        add(hosts + " hosts: MADs", Double.parseDouble(sweep.group(1)));
-        add(hosts + " hosts: retries", Double.parseDouble(sweep.group(2)));
-        add(hosts + " hosts: Muslin's CPU, its compilers' too, s", own);
-        add(hosts + " hosts: opa-fm's CPU, s", managers);
-        add(hosts + " hosts: Muslin's share of the two, %", 100 * own / (own + managers));
+        manager.destroyForcibly();
+        Running.await(() -> !manager.isAlive(), starting::toString);
+        stage.run("rm " + log);
+        var figures = new LinkedHashMap<String, Double>();
+        figures.put("opa-fm's first sweep, s", Double.parseDouble(sweep.group(3)));
+        figures.put("MADs", Double.parseDouble(sweep.group(1)));
+        figures.put("retries", Double.parseDouble(sweep.group(2)));
+        figures.put("Muslin's CPU, its compilers' too, s", own);
+        figures.put("opa-fm's CPU, s", managers);
+        figures.put("Muslin's share of the two, %", 100 * own / (own + managers));
+        return figures;
     }
 
     private void bandwidth() {

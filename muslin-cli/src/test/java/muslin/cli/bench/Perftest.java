@@ -18,7 +18,7 @@ final class Perftest {
 
     /** Runs the command from node2 to node1. The run counts only if the fabric carried the bytes. */
     static Perftest onFabric(Stage stage, String command, int bytes) {
-        String counter = command.contains("read") ? "counters/port_rcv_data" : "counters/port_xmit_data";
+        String counter = command.contains("ib_read") ? "counters/port_rcv_data" : "counters/port_xmit_data";
         long before = stage.sysfs("node2", counter);
         var result = new Perftest(stage.pair("node1", command, PORT, "node2", command + " node1"), bytes);
         if (4 * (stage.sysfs("node2", counter) - before) < result.columns[1] * bytes) {
