@@ -4,21 +4,18 @@ import java.io.IOException;
 import java.nio.channels.SocketChannel;
 import java.util.List;
 import java.util.OptionalInt;
-import java.util.Set;
 
 /**
  * Hands a command that the fabric's process parses anyway straight to it. Loading the parser here too would double the time
  * of commands that scripts call in loops.
  */
 final class Shortcut {
-    private static final Set<String> COMMANDS =
-            Set.of("status", "counters", "fault", "why", "inspect", "sysfs", "down");
 
     private Shortcut() {}
 
-    /** Empty if the command must take the usual way, which also words any failure to find the fabric. */
+    /** The launcher says which commands these are. Empty if the command must take the usual way, which also words any failure to find the fabric. */
     static OptionalInt run(String[] arguments) {
-        if (arguments.length == 0 || !COMMANDS.contains(arguments[0])) {
+        if (!Boolean.getBoolean("muslin.shortcut")) {
             return OptionalInt.empty();
         }
         var name = new FabricName();
