@@ -51,16 +51,7 @@ final class RegisteredMemory implements HostMemory {
     }
 
     @Override
-    public int gather(Ranges ranges, int first, MemorySegment staging) {
-        return move(ranges, first, staging, false);
-    }
-
-    @Override
-    public int scatter(Ranges ranges, int first, MemorySegment staging) {
-        return move(ranges, first, staging, true);
-    }
-
-    private int move(Ranges ranges, int first, MemorySegment staging, boolean writing) {
+    public int move(Ranges ranges, int first, MemorySegment staging, boolean writing) {
         int unshared = first;
         for (int i = first; i < ranges.size(); i++) {
             Window window = window(ranges.address(i), ranges.length(i));

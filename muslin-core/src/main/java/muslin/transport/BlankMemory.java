@@ -29,15 +29,10 @@ public final class BlankMemory implements HostMemory {
     }
 
     @Override
-    public int gather(Ranges ranges, int first, MemorySegment staging) {
-        for (int i = first; i < ranges.size(); i++) {
+    public int move(Ranges ranges, int first, MemorySegment staging, boolean writing) {
+        for (int i = first; !writing && i < ranges.size(); i++) {
             staging.asSlice(ranges.stagedAt(i), ranges.length(i)).fill((byte) 0);
         }
-        return ranges.size();
-    }
-
-    @Override
-    public int scatter(Ranges ranges, int first, MemorySegment staging) {
         return ranges.size();
     }
 

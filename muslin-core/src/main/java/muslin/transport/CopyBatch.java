@@ -172,9 +172,9 @@ public final class CopyBatch {
                 ranges.add(copy.sourceAddress, copy.stagedAt, copy.length);
             }
         }
-        for (int at = memory.gather(ranges, 0, bench.staging); at < ranges.size(); ) {
+        for (int at = memory.move(ranges, 0, bench.staging, false); at < ranges.size(); ) {
             bench.ranged[at].failed = true;
-            at = memory.gather(ranges, at + 1, bench.staging);
+            at = memory.move(ranges, at + 1, bench.staging, false);
         }
     }
 
@@ -194,7 +194,7 @@ public final class CopyBatch {
             }
         }
         for (int at = 0; at < ranges.size(); ) {
-            at = memory.scatter(ranges, at, bench.staging) + 1;
+            at = memory.move(ranges, at, bench.staging, true) + 1;
         }
     }
 

@@ -10,14 +10,12 @@ public interface HostMemory {
     boolean write(long address, byte[] from, int at, int length);
 
     /**
-     * Fills the staging area from the ranges, starting with range {@code first}.
+     * Fills the staging area from the ranges, or writes them from it, starting with range {@code first}. Each range
+     * that is written is visible before the next is begun.
      *
-     * @return the first range that could not be read, or the number of ranges
+     * @return the first range that could not be moved, or the number of ranges
      */
-    int gather(Ranges ranges, int first, MemorySegment staging);
-
-    /** The reverse of {@link #gather}. Each range is visible before the next is begun. */
-    int scatter(Ranges ranges, int first, MemorySegment staging);
+    int move(Ranges ranges, int first, MemorySegment staging, boolean writing);
 
     /** Null unless the whole range lies in this process too. */
     default @Nullable Window window(long address, long length) {

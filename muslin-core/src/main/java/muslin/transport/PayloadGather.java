@@ -53,7 +53,7 @@ public final class PayloadGather {
 
     public void finish() {
         for (int at = 0; memory != null && at < ranges.size(); at++) {
-            at = memory.gather(ranges, at, staging);
+            at = memory.move(ranges, at, staging, false);
             if (at < ranges.size()) {
                 missing.set(packetOfRange[at]);
                 requireNonNull(sourceOfRange[at]).unreadable = true;

@@ -58,16 +58,7 @@ public final class SegmentMemory implements HostMemory {
     }
 
     @Override
-    public int gather(Ranges ranges, int first, MemorySegment staging) {
-        return move(ranges, first, staging, false);
-    }
-
-    @Override
-    public int scatter(Ranges ranges, int first, MemorySegment staging) {
-        return move(ranges, first, staging, true);
-    }
-
-    private int move(Ranges ranges, int first, MemorySegment staging, boolean writing) {
+    public int move(Ranges ranges, int first, MemorySegment staging, boolean writing) {
         int next = first;
         while (next < ranges.size() && windowAt(ranges.address(next)).move(ranges, next, staging, writing)) {
             next++;

@@ -55,7 +55,11 @@ final class WatchedMemory implements HostMemory {
     }
 
     @Override
-    public int gather(Ranges ranges, int first, MemorySegment staging) {
+    public int move(Ranges ranges, int first, MemorySegment staging, boolean writing) {
+        return writing ? scatter(ranges, first, staging) : gather(ranges, first, staging);
+    }
+
+    private int gather(Ranges ranges, int first, MemorySegment staging) {
         calls++;
         var readable = new Ranges();
         int i = first;
@@ -63,17 +67,16 @@ final class WatchedMemory implements HostMemory {
             reads.add(new Span(ranges.address(i), ranges.length(i)));
             readable.add(ranges.address(i), ranges.stagedAt(i), ranges.length(i));
         }
-        assertEquals(readable.size(), memory.gather(readable, 0, staging), "a read outside the memory");
+        assertEquals(readable.size(), memory.move(readable, 0, staging, false), "a read outside the memory");
         return i;
     }
 
-    @Override
-    public int scatter(Ranges ranges, int first, MemorySegment staging) {
+    private int scatter(Ranges ranges, int first, MemorySegment staging) {
         calls++;
         for (int i = first; i < ranges.size(); i++) {
             writes.add(new Span(ranges.address(i), ranges.length(i)));
         }
-        assertEquals(ranges.size(), memory.scatter(ranges, first, staging), "a write outside the memory");
+        assertEquals(ranges.size(), memory.move(ranges, first, staging, true), "a write outside the memory");
         return ranges.size();
     }
 
