@@ -43,8 +43,9 @@ public final class Dma extends Event {
     /** With no copy to wait for, so many completions go out at once, and the program can post more meanwhile. */
     private static final int PROMPT_SEQUELS = 16;
 
-    /** A longer message outgrows the caches, and then goes faster in long copies that a helper can share. */
-    private static final long CACHED_BYTES = 4 << 20;
+    // Bulk data for more memory than the caches hold goes faster in long copies, which a helper can share.
+    private static final long CACHED_BYTES = 8 << 20;
+    private static final int BULK_BYTES = 2048;
 
     private final Engine engine;
     private final long holdPs;
@@ -94,7 +95,7 @@ public final class Dma extends Event {
             Window outOf = source.memory().window(sourceAddress, bytes);
             if (into == null
                     || outOf == null
-                    || !mayBypass(stream, target)
+                    || !mayBypass(stream, into, bytes)
                     || !into.receive(targetAddress, outOf.bytes(), sourceAddress - outOf.address(), bytes, last)) {
                 int windows = (into == null ? 0 : 1) | (outOf == null ? 0 : 2);
                 batch.addCopy(stream, source, sourceAddress, target.memory(), targetAddress, bytes, windows)
@@ -110,8 +111,10 @@ public final class Dma extends Event {
             int bytes = target.span(piece, offset + done, length - done);
             long address = target.address(piece, offset + done);
             boolean last = endsMessage && done + bytes == length;
-            Window into = mayBypass(stream, target) ? target.memory().window(address, bytes) : null;
-            if (into == null || !into.receive(address, data, at + done, bytes, last)) {
+            Window into = target.memory().window(address, bytes);
+            if (into == null
+                    || !mayBypass(stream, into, bytes)
+                    || !into.receive(address, data, at + done, bytes, last)) {
                 batch.addBytes(stream, data, at + done, target.memory(), address, bytes).endsMessage = last;
             }
             done += bytes;
@@ -120,8 +123,10 @@ public final class Dma extends Event {
     }
 
     /** Whether bytes may be written here and now, without a batch. */
-    private static boolean mayBypass(Stream stream, ScatterList target) {
-        return stream.waiting == 0 && !stream.skipping && target.length() <= CACHED_BYTES;
+    private static boolean mayBypass(Stream stream, Window into, int bytes) {
+        return stream.waiting == 0
+                && !stream.skipping
+                && (bytes < BULK_BYTES || into.bytes().byteSize() <= CACHED_BYTES);
     }
 
     void then(Sequel sequel) {
