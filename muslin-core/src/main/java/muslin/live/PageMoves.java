@@ -197,7 +197,9 @@ final class PageMoves {
             beingShared = toShare;
             toShare = null;
             bytesLeft -= beingShared.span.bytes();
-            order(ShimProtocol.PAGES_SHARE, beingShared);
+            if (!order(ShimProtocol.PAGES_SHARE, beingShared)) {
+                moved(false);
+            }
         } else if (toCollapse != null) {
             Span pages = withNeighbours(toCollapse).inner(HUGE_PAGE_BYTES);
             toCollapse = null;
@@ -248,11 +250,10 @@ final class PageMoves {
     void moved(boolean done) {
         if (beingShared != null && done) {
             setInPlace(beingShared, true);
-        } else if (beingShared != null) {
+        } else if (beingShared != null && shares.remove(beingShared)) {
             // It has a second thread, most likely, and will keep it.
             regionsLeft = 0;
             toCollapse = beingShared.span;
-            shares.remove(beingShared);
             discard(beingShared);
         }
         beingShared = null;
