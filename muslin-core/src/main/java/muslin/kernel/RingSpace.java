@@ -37,7 +37,7 @@ final class RingSpace {
 
     /** Reading an unused page would bring it in, so a count that the program has scribbled on must not be believed. */
     private static long sealed(int pages) {
-        return (long) (pages * 0x9E37_79B9) << Integer.SIZE | pages;
+        return (pages * 0x9E37_79B9L) << Integer.SIZE | pages;
     }
 
     Ring allocate(int entries, int entryBytes) throws KernelException {
