@@ -8,7 +8,7 @@ import org.jspecify.annotations.Nullable;
 
 /** When the latest few keys or QP numbers went out of use. */
 final class Graveyard {
-    private static final int REMEMBERED = 4096;
+    private static final int REMEMBERED = 512;
 
     private final Engine engine;
     private @Nullable SequencedMap<Integer, Long> endNs;
