@@ -228,9 +228,10 @@ public final class Benchmark {
         }
     }
 
+    /** The mean of a loop, as scripts call them. */
     private double milliseconds(String command) {
-        String microseconds = stage.run(
-                "start=${EPOCHREALTIME/./}; " + command + " >/dev/null;" + " echo $((${EPOCHREALTIME/./} - start))");
+        String microseconds = stage.run("start=${EPOCHREALTIME/./}; for i in {1..10}; do " + command
+                + " >/dev/null || exit; done; echo $(((${EPOCHREALTIME/./} - start) / 10))");
         return Double.parseDouble(microseconds) / 1e3;
     }
 
